@@ -2,11 +2,13 @@
 //! judge and reports show. Depends only on `source`.
 
 mod address;
+mod declarations;
 mod execution;
 mod outcome;
 mod relation;
 
 pub use address::{Address, Area, ThreadId};
+pub use declarations::{Declarations, Instructions};
 pub use execution::{
     Access, Chain, Choice, Event, EventId, Execution, Kind, Mode, Order, Origin, Read, Source,
 };

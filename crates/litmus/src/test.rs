@@ -1,0 +1,110 @@
+//! A test as it is written, and the program that it stands for.
+
+use crate::{Condition, EventIndex, Path, Value};
+use graph::Declarations;
+use source::Diagnostic;
+use std::collections::BTreeSet;
+
+/// The language of a test's threads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Architecture {
+    /// 32-bit x86, in Intel's syntax.
+    X86,
+    /// x86-64, in AT&T's syntax.
+    X86_64,
+    /// Armv8.
+    AArch64,
+    /// Armv7.
+    Arm,
+    /// Power.
+    Power,
+    /// RISC-V.
+    RiscV,
+    /// C11, or the Linux kernel's C.
+    C,
+    /// Nvidia's PTX.
+    Ptx,
+    /// OpenCL C.
+    OpenCl,
+}
+
+/// A parsed test.
+#[derive(Debug)]
+pub struct Test {
+    /// The file, as messages name it.
+    pub file: String,
+    /// The name in its first line.
+    pub name: String,
+    /// Its language.
+    pub architecture: Architecture,
+    /// The variants that it asks for in a `Variant=` line, in lower case.
+    pub variants: Vec<String>,
+}
+
+/// All that is not in a test's file, but decides its events.
+#[derive(Clone, Copy, Debug)]
+pub struct Settings<'a> {
+    /// How often a loop may go round, if the user said so.
+    pub unroll: Option<u32>,
+    /// The variants of the command line and of the test, in lower case.
+    pub variants: &'a BTreeSet<String>,
+    /// Whether the model sees register events (`catdep`).
+    pub registers: bool,
+    /// The declarations of the bell file, if there is one.
+    pub bell: Option<&'a Declarations>,
+    /// Whether the model uses a name. Relations that it does not use need not be computed.
+    pub names: &'a BTreeSet<String>,
+}
+
+impl Test {
+    /// Reads a test. `file` is for messages.
+    pub fn parse(file: &str, text: &str) -> Result<Test, Diagnostic> {
+        unimplemented!("{file} {text}")
+    }
+
+    /// Runs each thread on symbolic values.
+    pub fn program(&self, settings: &Settings) -> Result<Program, Diagnostic> {
+        unimplemented!("{settings:?}")
+    }
+}
+
+/// What a test can do, before any read has a write to read from.
+///
+/// A model gets `R`, `W`, `M`, `IW`, `FW`, `id`, `int`, `ext`, `rf` and `pco` from `simulate`, and
+/// the memory part of `loc`. Every other name, `po` and `F` included, must be declared here, also
+/// if no event has it.
+#[derive(Clone, Debug)]
+pub struct Program {
+    /// The file, as messages name it.
+    pub file: String,
+    /// What follows `Hash=`.
+    pub hash: String,
+    /// The names of the shared variables, by [`VariableId`](crate::VariableId).
+    pub variables: Vec<String>,
+    /// The initial writes: one for each address that can be accessed. They belong to no thread.
+    pub initial: Path,
+    /// For each thread, all its paths. No two of them have the same events under the same values.
+    pub threads: Vec<Vec<Path>>,
+    /// The names of sets, by the labels in [`Event::sets`](crate::Event::sets).
+    pub sets: Vec<String>,
+    /// The names of relations, by the labels in [`Path::pairs`].
+    pub relations: Vec<String>,
+    /// The names of relations, by the labels in [`Event::classes`](crate::Event::classes).
+    pub classes: Vec<String>,
+    /// What is observed.
+    pub condition: Condition,
+}
+
+impl Program {
+    /// A value as it is printed.
+    pub fn show(&self, value: Value) -> String {
+        format!("{value:?}")
+    }
+
+    /// The number of the [`Value::Unknown`] that goes round a cycle. `paths` has the place of each
+    /// thread's path; `reads` has the thread and the event of each read that sees the value.
+    pub fn name_unknown(&self, paths: &[usize], reads: &[(usize, EventIndex)]) -> u32 {
+        let _ = paths;
+        reads.iter().map(|&(thread, event)| thread as u32 * 100 + event.0).min().unwrap_or(0)
+    }
+}
