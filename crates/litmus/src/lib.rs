@@ -1,11 +1,13 @@
 //! Litmus tests: from a file to the paths that each thread can take, as events over symbolic
 //! values. Which write each read sees is left to `simulate`. Depends on `graph` and `source`.
 
+mod c;
 mod outcome;
 mod path;
 mod term;
 mod test;
 
+pub use c::Macros;
 pub use outcome::{Condition, Quantifier, Slot, SlotId, State};
 pub use path::{Access, Ending, Event, EventIndex, Label, Path};
 pub use term::{Address, Binary, Constraint, Term, TermId, Unary, Undefined, Value, VariableId};

@@ -54,6 +54,8 @@ pub struct Settings<'a> {
     pub bell: Option<&'a Declarations>,
     /// Whether the model uses a name. Relations that it does not use need not be computed.
     pub names: &'a BTreeSet<String>,
+    /// The macro file, for tests in C. Without one, they may call C11's functions.
+    pub macros: Option<&'a crate::Macros>,
 }
 
 impl Test {
