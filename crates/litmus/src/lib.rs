@@ -2,12 +2,14 @@
 //! values. Which write each read sees is left to `simulate`. Depends on `graph` and `source`.
 
 mod c;
+mod gpu;
 mod outcome;
 mod path;
 mod term;
 mod test;
 
 pub use c::Macros;
+pub use gpu::{Script, Surroundings};
 pub use outcome::{Condition, Quantifier, Slot, SlotId, State};
 pub use path::{Access, Ending, Event, EventIndex, Label, Path};
 pub use term::{Address, Binary, Constraint, Term, TermId, Unary, Undefined, Value, VariableId};
