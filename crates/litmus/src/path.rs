@@ -25,6 +25,9 @@ pub struct Path {
     pub constraints: Vec<Constraint>,
     /// The pairs of each relation within the thread: `po`, `rmw`, `addr`, `iico_data` and so on.
     pub pairs: Vec<(Label, EventIndex, EventIndex)>,
+    /// Pairs of a memory read and a memory write of one instruction, where a chain of `iico` leads
+    /// from the read to the write. Under no model does the read see that write. Empty with mixed sizes.
+    pub causes: Vec<(EventIndex, EventIndex)>,
     /// With mixed sizes: the events into which each access was split, by rising address. An event
     /// that is in no group is an access of its own.
     pub groups: Vec<Vec<EventIndex>>,
