@@ -1,19 +1,25 @@
 //! Finding a model's files, and splicing them into one tree.
 
-use crate::Syntax;
+use crate::parse::{Header, Parser};
+use crate::{File, FileId, Span, Statement, Syntax, Variants, lex, standard};
 use source::Diagnostic;
-use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
 
-/// The variants that are switched on, in lower case.
-pub type Variants = BTreeSet<String>;
+/// How many files may be open inside each other.
+const DEPTH_LIMIT: usize = 50;
+/// How many files a model may read, counting each time that one is included.
+const FILE_LIMIT: usize = 2000;
+/// How many bytes those files may have in all.
+const SIZE_LIMIT: usize = 16 << 20;
 
 /// Where a part of a model comes from.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Origin {
     /// A file, which is looked for as an `include` is.
     File(String),
-    /// Text that is part of the program.
+    /// Text that is part of the program. What it includes is taken from the standard library if
+    /// it is there, so no file of the user's changes its meaning.
     Text {
         /// How messages name it.
         name: &'static str,
@@ -22,8 +28,8 @@ pub enum Origin {
     },
 }
 
-/// Where files are looked for: in the current folder, then in each of `folders`, then in the
-/// standard library.
+/// Where files are looked for: in the current folder, then in each of `folders`, then beside the
+/// including file, then in the standard library.
 #[derive(Clone, Debug, Default)]
 pub struct Library {
     /// The folders, in order.
@@ -39,6 +45,155 @@ impl Library {
         after: &[Origin],
         variants: &Variants,
     ) -> Result<Syntax, Diagnostic> {
-        unimplemented!("{before:?} {main:?} {after:?} {variants:?}")
+        let syntax = Syntax::default();
+        let mut loader = Loader { library: self, variants, syntax, open: Vec::new(), size: 0 };
+        let mut statements = Vec::new();
+        let own = if matches!(main, Origin::Text { .. }) { Home::Program } else { Home::Standard };
+        let prelude = self.find("stdlib.cat", &own).map_err(Diagnostic::new)?;
+        loader.read(prelude, 0, &mut statements)?;
+        for origin in before {
+            loader.read(self.open(origin)?, 0, &mut statements)?;
+        }
+        let Header { architecture, title, catdep } =
+            loader.read(self.open(main)?, 0, &mut statements)?;
+        for origin in after {
+            loader.read(self.open(origin)?, 0, &mut statements)?;
+        }
+        Ok(Syntax { title, architecture, catdep, statements, ..loader.syntax })
+    }
+
+    fn open(&self, origin: &Origin) -> Result<Found, Diagnostic> {
+        match origin {
+            Origin::File(name) => self.find(name, &Home::Standard).map_err(Diagnostic::new),
+            Origin::Text { name, text } => Ok(Found::new(name, text, Home::Program)),
+        }
+    }
+
+    /// Looks for the file that a file in `home` calls `name`.
+    fn find(&self, name: &str, home: &Home) -> Result<Found, String> {
+        let embedded = |home| {
+            standard::text(name).map(|text| Found::new(&format!("<library>/{name}"), text, home))
+        };
+        if *home == Home::Program
+            && let Some(found) = embedded(Home::Program)
+        {
+            return Ok(found);
+        }
+        // As in herd7, a path that starts with `./` or `../` is not looked for in `folders`.
+        let explicit = Path::new(name).starts_with(".") || Path::new(name).starts_with("..");
+        let folders = if explicit { &[][..] } else { &self.folders };
+        let beside = if let Home::Folder(folder) = home { Some(folder) } else { None };
+        for folder in [&PathBuf::new()].into_iter().chain(folders).chain(beside) {
+            let path = folder.join(name);
+            match read(&path) {
+                Ok(found) => return Ok(found),
+                Err(error) if is_absent(&error) => {}
+                Err(error) => return Err(format!("cannot read {}: {error}", path.display())),
+            }
+        }
+        embedded(Home::Standard).ok_or_else(|| {
+            format!("cannot find {name}; name its folder with -I if it is not in the current one")
+        })
+    }
+}
+
+fn is_absent(error: &io::Error) -> bool {
+    use io::ErrorKind::*;
+    matches!(error.kind(), NotFound | NotADirectory | IsADirectory)
+}
+
+/// Reads no more than it takes to see that the file is too large.
+fn read(path: &Path) -> io::Result<Found> {
+    let mut bytes = Vec::with_capacity(8 << 10);
+    std::fs::File::open(path)?.take(SIZE_LIMIT as u64 + 1).read_to_end(&mut bytes)?;
+    let folder = path.parent().map(Path::to_owned).unwrap_or_default();
+    Ok(Found::new(&path.to_string_lossy(), &String::from_utf8_lossy(&bytes), Home::Folder(folder)))
+}
+
+/// Where a file was found, which decides where its includes are looked for.
+#[derive(PartialEq)]
+enum Home {
+    Folder(PathBuf),
+    /// The standard library, on behalf of the user's model, whose own files come first.
+    Standard,
+    /// The program's own text, or the standard library on its behalf.
+    Program,
+}
+
+struct Found {
+    file: File,
+    home: Home,
+}
+
+impl Found {
+    fn new(path: &str, text: &str, home: Home) -> Self {
+        let text = text.trim_start_matches('\u{feff}').to_owned();
+        Self { file: File { path: path.to_owned(), text }, home }
+    }
+}
+
+/// The state of loading one model.
+pub(crate) struct Loader<'l> {
+    library: &'l Library,
+    pub variants: &'l Variants,
+    /// The files and names so far.
+    pub syntax: Syntax,
+    /// The files being parsed, the outermost first.
+    open: Vec<(FileId, Home)>,
+    /// The bytes read so far.
+    size: usize,
+}
+
+impl Loader<'_> {
+    /// Adds the statements of the file `name`, which the innermost open file includes at `span`,
+    /// inside `depth` nodes of the tree.
+    pub fn include(
+        &mut self,
+        name: &str,
+        span: Span,
+        depth: usize,
+        into: &mut Vec<Statement>,
+    ) -> Result<(), Diagnostic> {
+        let found = self.admit(name).map_err(|message| self.syntax.diagnostic(span, message))?;
+        self.read(found, depth, into).map(drop)
+    }
+
+    /// Finds a file to include, unless that would go on for ever or pass a limit.
+    fn admit(&self, name: &str) -> Result<Found, String> {
+        if self.open.len() >= DEPTH_LIMIT {
+            return Err(format!("includes are nested more than {DEPTH_LIMIT} deep"));
+        }
+        if self.syntax.files.len() >= FILE_LIMIT {
+            return Err(format!("the model includes more than {FILE_LIMIT} files"));
+        }
+        let home = self.open.last().map_or(&Home::Standard, |(_, home)| home);
+        let found = self.library.find(name, home)?;
+        let open = self.open.iter().map(|(id, _)| self.syntax.files[id.0 as usize].path.as_str());
+        let cycle: Vec<_> = open.skip_while(|&path| path != found.file.path).collect();
+        match cycle.first() {
+            None => Ok(found),
+            Some(path) => Err(format!("{path} includes itself: {} -> {path}", cycle.join(" -> "))),
+        }
+    }
+
+    fn read(
+        &mut self,
+        Found { file, home }: Found,
+        depth: usize,
+        into: &mut Vec<Statement>,
+    ) -> Result<Header, Diagnostic> {
+        self.size += file.text.len();
+        if self.size > SIZE_LIMIT {
+            let message = format!("the model is larger than {} MiB", SIZE_LIMIT >> 20);
+            return Err(Diagnostic::at(file.path, 0, message));
+        }
+        let id = FileId(self.syntax.files.len() as u32);
+        let tokens = lex::tokens(id, &file.text, &mut self.syntax.names);
+        self.syntax.files.push(file);
+        let tokens = tokens.map_err(|(span, message)| self.syntax.diagnostic(span, message))?;
+        self.open.push((id, home));
+        let header = Parser::new(self, tokens, depth).file(into)?;
+        self.open.pop();
+        Ok(header)
     }
 }

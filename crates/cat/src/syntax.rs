@@ -9,7 +9,8 @@ use source::{Diagnostic, Location};
 pub struct Syntax {
     /// The title at the head of the main file.
     pub title: Option<String>,
-    /// The architecture named before the title, if any.
+    /// The first word of the main file's head, which may be the title itself. If it is the name
+    /// of an architecture, the model is for that one only.
     pub architecture: Option<String>,
     /// Whether the main file says `catdep`: it sees register events, and computes dependencies.
     pub catdep: bool,
@@ -36,7 +37,10 @@ impl Syntax {
 
     /// A message that quotes the span's first line, and underlines the span in it.
     pub fn diagnostic(&self, span: Span, message: impl Into<String>) -> Diagnostic {
-        Diagnostic { location: Some(self.location(span)), message: message.into() }
+        let text = &self.files[span.file.0 as usize].text;
+        let quote = crate::excerpt::underlined(text, span.start as usize..span.end as usize);
+        let message = format!("{}\n{quote}", message.into());
+        Diagnostic { location: Some(self.location(span)), message }
     }
 }
 
