@@ -9,7 +9,7 @@ mod term;
 mod test;
 
 pub use c::Macros;
-pub use gpu::{Script, Surroundings};
+pub use gpu::{Script, Surroundings, Waits};
 pub use outcome::{Condition, Quantifier, Slot, SlotId, State};
 pub use path::{Access, Ending, Event, EventIndex, Label, Path};
 pub use term::{Address, Binary, Constraint, Term, TermId, Unary, Undefined, Value, VariableId};

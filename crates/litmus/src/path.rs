@@ -35,6 +35,8 @@ pub struct Path {
     pub finals: Vec<(SlotId, TermId)>,
     /// How it ends.
     pub ending: Ending,
+    /// What it assumes about other threads; see [`Program::admits`](crate::Program::admits).
+    pub waits: crate::Waits,
 }
 
 /// How a path ends.

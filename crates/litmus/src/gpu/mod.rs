@@ -1,7 +1,10 @@
 //! The scoped GPU dialects, PTX and OpenCL, with the meaning that Dartagnan gives them.
 
+#[allow(dead_code)]
+mod meeting;
 mod scripts;
 
+pub use meeting::Waits;
 pub use scripts::{Script, Surroundings};
 
 use crate::{Program, Settings, Test};
