@@ -6,6 +6,8 @@ mod declarations;
 mod execution;
 mod outcome;
 mod relation;
+mod rows;
+mod set;
 
 pub use address::{Address, Area, ThreadId};
 pub use declarations::{Declarations, Instructions};
@@ -13,4 +15,6 @@ pub use execution::{
     Access, Chain, Choice, Event, EventId, Execution, Kind, Mode, Order, Origin, Read, Source,
 };
 pub use outcome::{Bound, Counts, Cut, ErrorKind, Outcome, Problem, Stuck, Verdict, Witness};
-pub use relation::{EventSet, Relation};
+pub use relation::Relation;
+pub use rows::{Shape, ones};
+pub use set::EventSet;

@@ -1,124 +1,124 @@
-//! Sets of events as bit vectors, and relations between events as bit matrices.
-//!
-//! Neither touches the heap up to 64 events. Composition and closure cost one pass over a row
-//! for each pair, which is bearable up to a few thousand events.
+//! Relations between events as bit matrices, which are bearable up to a few thousand events.
 
-use crate::EventId;
-use smallvec::{SmallVec, smallvec};
+use crate::rows::{Shape, ones};
+use crate::{EventId, EventSet};
 use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
 
-const BITS: usize = u64::BITS as usize;
-
-/// The places of the set bits, in rising order.
-#[inline]
-fn ones(words: &[u64]) -> impl Iterator<Item = usize> + '_ {
-    let (mut rest, mut loaded) = (0u64, 0);
-    std::iter::from_fn(move || {
-        while rest == 0 {
-            rest = *words.get(loaded)?;
-            loaded += 1;
-        }
-        let place = (loaded - 1) * BITS + rest.trailing_zeros() as usize;
-        rest &= rest - 1;
-        Some(place)
-    })
-}
-
-/// Some of the events of an execution.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct EventSet {
-    words: SmallVec<[u64; 1]>,
-}
-
-impl EventSet {
-    /// None of so many events.
-    #[inline]
-    pub fn new(events: usize) -> Self {
-        Self { words: smallvec![0; events.div_ceil(BITS)] }
-    }
-
-    /// Adds an event.
-    #[inline]
-    pub fn insert(&mut self, event: EventId) {
-        self.words[event.index() / BITS] |= 1 << (event.index() % BITS);
-    }
-
-    /// Whether the event is a member.
-    #[inline]
-    pub fn contains(&self, event: EventId) -> bool {
-        self.words[event.index() / BITS] >> (event.index() % BITS) & 1 != 0
-    }
-
-    /// Whether it has no member.
-    #[inline]
-    pub fn is_empty(&self) -> bool {
-        self.words.iter().all(|&word| word == 0)
-    }
-
-    /// The members, in rising order.
-    #[inline]
-    pub fn iter(&self) -> impl Iterator<Item = EventId> + '_ {
-        ones(&self.words).map(|place| EventId(place as u32))
-    }
-}
-
 /// A binary relation on the events of an execution. Operands must be over equally many events.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Relation {
-    events: usize,
-    /// The number of words in a row.
-    stride: usize,
+    shape: Shape,
     /// Row `a` has bit `b` set if `a` is related to `b`.
-    words: SmallVec<[u64; BITS]>,
-}
-
-impl Clone for Relation {
-    #[inline]
-    fn clone(&self) -> Self {
-        // `SmallVec::clone` goes element by element.
-        Self { words: SmallVec::from_slice(&self.words), ..*self }
-    }
+    words: Vec<u64>,
 }
 
 impl Relation {
     /// The empty relation on so many events.
     #[inline]
     pub fn new(events: usize) -> Self {
-        let stride = events.div_ceil(BITS).max(1);
-        let words = match stride {
-            1 => SmallVec::from_buf_and_len([0; BITS], events),
-            _ => smallvec![0; events * stride],
-        };
-        Self { events, stride, words }
+        let shape = Shape::new(events);
+        // `vec![0; n]` calls `calloc`, which passes by the allocator's cache of small blocks.
+        let mut words = Vec::with_capacity(shape.words());
+        words.resize(shape.words(), 0);
+        Self { shape, words }
+    }
+
+    /// These pairs, on so many events.
+    pub fn of(events: usize, pairs: impl IntoIterator<Item = (EventId, EventId)>) -> Self {
+        let mut relation = Self::new(events);
+        pairs.into_iter().for_each(|(from, to)| relation.insert(from, to));
+        relation
+    }
+
+    /// The relation with these bits.
+    pub fn from_words(shape: Shape, words: &[u64]) -> Self {
+        assert_eq!(words.len(), shape.words());
+        Self { shape, words: words.to_vec() }
+    }
+
+    /// `[set]`
+    pub fn identity(events: usize, set: &EventSet) -> Self {
+        Self::new(events).or_identity(set)
+    }
+
+    /// `from * to`
+    pub fn product(events: usize, from: &EventSet, to: &EventSet) -> Self {
+        let mut product = Self::new(events);
+        from.iter().for_each(|from| product.insert_all(from, to));
+        product
     }
 
     /// How many events it is over.
+    #[inline]
     pub fn events(&self) -> usize {
-        self.events
+        self.shape.events()
+    }
+
+    /// The bits, row by row.
+    #[inline]
+    pub fn words(&self) -> &[u64] {
+        &self.words
+    }
+
+    /// The bits, to be changed. Those beyond the last event must stay clear.
+    #[inline]
+    pub fn words_mut(&mut self) -> &mut [u64] {
+        &mut self.words
     }
 
     #[inline]
     fn row(&self, from: usize) -> &[u64] {
-        &self.words[from * self.stride..][..self.stride]
+        &self.words[from * self.shape.stride()..][..self.shape.stride()]
+    }
+
+    #[inline]
+    fn row_mut(&mut self, from: usize) -> &mut [u64] {
+        &mut self.words[from * self.shape.stride()..][..self.shape.stride()]
     }
 
     /// Relates `from` to `to`.
     #[inline]
     pub fn insert(&mut self, from: EventId, to: EventId) {
-        self.words[from.index() * self.stride + to.index() / BITS] |= 1 << (to.index() % BITS);
+        let (word, bit) = self.shape.place(from.index(), to.index());
+        self.words[word] |= bit;
+    }
+
+    /// Takes a pair out.
+    #[inline]
+    pub fn remove(&mut self, from: EventId, to: EventId) {
+        let (word, bit) = self.shape.place(from.index(), to.index());
+        self.words[word] &= !bit;
     }
 
     /// Relates `from` to every member of `to`.
     #[inline]
     pub fn insert_all(&mut self, from: EventId, to: &EventSet) {
-        let row = &mut self.words[from.index() * self.stride..][..self.stride];
+        let row = self.row_mut(from.index());
         row.iter_mut().zip(&to.words).for_each(|(word, more)| *word |= more);
     }
 
     /// Whether `from` is related to `to`.
     #[inline]
     pub fn contains(&self, from: EventId, to: EventId) -> bool {
-        self.row(from.index())[to.index() / BITS] >> (to.index() % BITS) & 1 != 0
+        self.shape.holds(&self.words, from.index(), to.index())
+    }
+
+    /// Whether it has no pair.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.words.chunks(16).all(|words| words.iter().fold(0, |all, word| all | word) == 0)
+    }
+
+    /// Whether `other` has all its pairs.
+    #[inline]
+    pub fn is_subset(&self, other: &Self) -> bool {
+        self.words.iter().zip(&other.words).fold(0, |all, (a, b)| all | a & !b) == 0
+    }
+
+    /// Whether `other` has none of its pairs.
+    #[inline]
+    pub fn is_disjoint(&self, other: &Self) -> bool {
+        self.words.iter().zip(&other.words).fold(0, |all, (a, b)| all | a & b) == 0
     }
 
     /// What `from` is related to, in rising order.
@@ -127,12 +127,39 @@ impl Relation {
         ones(self.row(from.index())).map(|place| EventId(place as u32))
     }
 
+    /// What `from` is related to.
+    pub fn image(&self, from: EventId) -> EventSet {
+        EventSet { words: self.row(from.index()).into() }
+    }
+
+    /// The pairs, in rising order.
+    pub fn pairs(&self) -> impl Iterator<Item = (EventId, EventId)> + '_ {
+        let events = (0..self.events() as u32).map(EventId);
+        events.flat_map(|from| self.successors(from).map(move |to| (from, to)))
+    }
+
+    /// The events that are related to something.
+    pub fn domain(&self) -> EventSet {
+        let events = (0..self.events()).filter(|&from| self.row(from).iter().any(|&w| w != 0));
+        EventSet::of(self.events(), events.map(|from| EventId(from as u32)))
+    }
+
+    /// The events that something is related to.
+    pub fn range(&self) -> EventSet {
+        let mut range = EventSet::new(self.events());
+        let words = &mut range.words[..];
+        for row in self.words.chunks_exact(self.shape.stride()) {
+            words.iter_mut().zip(row).for_each(|(word, more)| *word |= more);
+        }
+        range
+    }
+
     /// `[set] ; self`
     #[must_use]
     pub fn starting_in(&self, set: &EventSet) -> Self {
-        let mut result = Self::new(self.events);
+        let mut result = Self::new(self.events());
         for from in ones(&set.words) {
-            result.words[from * self.stride..][..self.stride].copy_from_slice(self.row(from));
+            result.row_mut(from).iter_mut().zip(self.row(from)).for_each(|(word, own)| *word |= own);
         }
         result
     }
@@ -142,6 +169,10 @@ impl Relation {
     pub fn ending_in(mut self, set: &EventSet) -> Self {
         match set.words[..] {
             [kept] => self.words.iter_mut().for_each(|word| *word &= kept),
+            [low, high] => {
+                let rows = self.words.as_chunks_mut::<2>().0;
+                rows.iter_mut().for_each(|row| *row = [row[0] & low, row[1] & high]);
+            }
             _ => self.words.iter_mut().zip(set.words.iter().cycle()).for_each(|(w, k)| *w &= k),
         }
         self
@@ -157,78 +188,44 @@ impl Relation {
     /// `self ; next`
     #[must_use]
     pub fn then(&self, next: &Self) -> Self {
-        let mut result = Self::new(self.events);
-        if self.stride == 1 {
-            let next = &next.words[..];
-            for (row, middles) in result.words.iter_mut().zip(&self.words) {
-                *row = ones(&[*middles]).fold(0, |row, middle| row | next[middle]);
-            }
-            return result;
-        }
-        for (from, row) in result.words.chunks_exact_mut(self.stride).enumerate() {
-            for middle in ones(self.row(from)) {
-                row.iter_mut().zip(next.row(middle)).for_each(|(word, more)| *word |= more);
-            }
-        }
+        let mut result = Self::new(self.events());
+        self.shape.compose(&mut result.words, &self.words, &next.words);
         result
     }
 
-    /// `self⁺`, by Warshall's algorithm.
+    /// `self⁺`
     #[must_use]
     pub fn closure(mut self) -> Self {
-        let (stride, words) = (self.stride, &mut self.words[..]);
-        for middle in 0..self.events {
-            if stride == 1 {
-                let more = words[middle];
-                if more != 0 {
-                    words.iter_mut().for_each(|w| *w |= more & (*w >> middle & 1).wrapping_neg());
-                }
-                continue;
-            }
-            let more = words[middle * stride..][..stride].to_vec();
-            for row in words.chunks_exact_mut(stride) {
-                if row[middle / BITS] >> (middle % BITS) & 1 != 0 {
-                    row.iter_mut().zip(&more).for_each(|(word, more)| *word |= more);
-                }
-            }
-        }
+        self.shape.close(&mut self.words);
         self
+    }
+
+    /// `self⁻¹`
+    #[must_use]
+    pub fn inverse(&self) -> Self {
+        let mut result = Self::new(self.events());
+        self.shape.invert(&mut result.words, &self.words);
+        result
     }
 
     /// Whether no event is related to itself.
     pub fn is_irreflexive(&self) -> bool {
-        (0..self.events as u32).map(EventId).all(|event| !self.contains(event, event))
+        self.shape.is_irreflexive(&self.words)
     }
 
     /// Whether `self ; next` is irreflexive. It costs one look for each pair of `self`.
     pub fn never_returns_by(&self, next: &Self) -> bool {
-        let mut events = (0..self.events as u32).map(EventId);
-        events.all(|from| self.successors(from).all(|to| !next.contains(to, from)))
+        self.pairs().all(|(from, to)| !next.contains(to, from))
     }
 
-    /// Whether no event reaches itself. Events that lead nowhere are taken away until none is.
+    /// Whether no event reaches itself.
     pub fn is_acyclic(&self) -> bool {
-        let mut gone = EventSet::new(self.events);
-        let mut left = self.events;
-        loop {
-            let before = left;
-            // Most pairs point forwards, so one pass from the end takes most events.
-            for event in (0..self.events as u32).rev().map(EventId) {
-                let mut row = self.row(event.index()).iter().zip(&gone.words);
-                if !gone.contains(event) && row.all(|(row, gone)| row & !gone == 0) {
-                    gone.insert(event);
-                    left -= 1;
-                }
-            }
-            if left == 0 || left == before {
-                return left == 0;
-            }
-        }
+        self.shape.is_acyclic(&self.words)
     }
 
     #[inline]
     fn combine(&mut self, other: &Self, how: impl Fn(u64, u64) -> u64) {
-        debug_assert_eq!(self.events, other.events);
+        debug_assert_eq!(self.shape, other.shape);
         self.words
             .iter_mut()
             .zip(&other.words)
