@@ -6,7 +6,30 @@ macro_rules! files {
 }
 
 const FILES: &[(&str, &str)] = files! {
+    "aarch64fences.cat"
+    "armfences.cat"
+    "c11_cos.cat"
+    "c11_los.cat"
+    "choices.cat"
+    "compat.cat"
+    "cos-no-opt.cat"
+    "cos-ok-opt.cat"
+    "cos-opt.cat"
+    "cos.cat"
+    "coscat.cat"
+    "cosllh.cat"
+    "cross.cat"
+    "fences.cat"
+    "filters.cat"
+    "mipsfences.cat"
+    "ncos.cat"
+    "ncross.cat"
+    "ppc-checks.cat"
+    "ppcfences.cat"
+    "ppo.cat"
+    "show-deps.cat"
     "stdlib.cat"
+    "x86fences.cat"
 };
 
 /// The text of the library's file with this name.

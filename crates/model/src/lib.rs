@@ -4,6 +4,7 @@
 //! clocks. Depends only on `graph`.
 
 mod axioms;
+mod built_in;
 mod digraph;
 mod events;
 mod form;
@@ -11,6 +12,7 @@ mod sparse;
 mod weak;
 mod witness;
 
+pub use built_in::{BuiltIn, Embedded};
 pub use weak::{WeakStep, weak_steps};
 
 use axioms::Relations;
