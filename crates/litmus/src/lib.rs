@@ -1,8 +1,13 @@
 //! Litmus tests: from a file to the paths that each thread can take, as events over symbolic
 //! values. Which write each read sees is left to `simulate`. Depends on `graph` and `source`.
+//!
+//! `format` reads the parts of a file that all dialects share, and `machine` turns what a dialect
+//! says about its instructions into paths. Each other folder is a dialect.
 
 mod c;
 mod gpu;
+mod format;
+mod machine;
 mod outcome;
 mod path;
 mod term;
@@ -12,5 +17,5 @@ pub use c::Macros;
 pub use gpu::{Script, Surroundings, Waits};
 pub use outcome::{Condition, Quantifier, Slot, SlotId, State};
 pub use path::{Access, Ending, Event, EventIndex, Label, Path};
-pub use term::{Address, Binary, Constraint, Term, TermId, Unary, Undefined, Value, VariableId};
+pub use term::{Address, Binary, Constraint, Size, Term, TermId, Unary, Undefined, Value, VariableId};
 pub use test::{Architecture, Program, Settings, Test};

@@ -1,5 +1,6 @@
 //! A test as it is written, and the program that it stands for.
 
+use crate::format::{Sections, refusal};
 use crate::{Condition, EventIndex, Path, Value};
 use graph::Declarations;
 use source::Diagnostic;
@@ -28,6 +29,17 @@ pub enum Architecture {
     OpenCl,
 }
 
+/// A test in one dialect, read and checked.
+pub(crate) trait Code: std::fmt::Debug + Send + Sync {
+    /// Runs each thread on symbolic values.
+    fn program(&self, settings: &Settings) -> Result<Program, Diagnostic>;
+}
+
+type Reader = fn(&Sections) -> Result<Box<dyn Code>, Diagnostic>;
+
+/// The first word of a file, and what reads the rest.
+const LANGUAGES: &[(&str, Architecture, Reader)] = &[];
+
 /// A parsed test.
 #[derive(Debug)]
 pub struct Test {
@@ -39,6 +51,9 @@ pub struct Test {
     pub architecture: Architecture,
     /// The variants that it asks for in a `Variant=` line, in lower case.
     pub variants: Vec<String>,
+    /// The bound on loops in its `Unroll=` line, which overrides that of the command line.
+    unroll: Option<u32>,
+    code: Box<dyn Code>,
 }
 
 /// All that is not in a test's file, but decides its events.
@@ -54,6 +69,8 @@ pub struct Settings<'a> {
     pub bell: Option<&'a Declarations>,
     /// Whether the model uses a name. Relations that it does not use need not be computed.
     pub names: &'a BTreeSet<String>,
+    /// Whether states and conditions show numbers in hexadecimal.
+    pub hexadecimal: bool,
     /// The macro file, for tests in C. Without one, they may call C11's functions.
     pub macros: Option<&'a crate::Macros>,
 }
@@ -61,12 +78,29 @@ pub struct Settings<'a> {
 impl Test {
     /// Reads a test. `file` is for messages.
     pub fn parse(file: &str, text: &str) -> Result<Test, Diagnostic> {
-        unimplemented!("{file} {text}")
+        let sections = Sections::split(file, text)?;
+        let word = sections.language;
+        let Some(&(_, architecture, read)) = LANGUAGES.iter().find(|entry| entry.0 == word) else {
+            let known: Vec<_> = LANGUAGES.iter().map(|entry| entry.0).collect();
+            let message = format!("`{word}` tests are not supported, only {}", known.join(", "));
+            return Err(Diagnostic::at(file, sections.line, message));
+        };
+        Ok(Test {
+            file: file.into(),
+            name: sections.name.into(),
+            architecture,
+            variants: sections.variants()?,
+            unroll: sections.unroll()?,
+            code: read(&sections)?,
+        })
     }
 
     /// Runs each thread on symbolic values.
     pub fn program(&self, settings: &Settings) -> Result<Program, Diagnostic> {
-        unimplemented!("{settings:?}")
+        if let Some(message) = settings.variants.iter().find_map(|name| refusal(name)) {
+            return Err(Diagnostic::at(&self.file, 0, message));
+        }
+        self.code.program(&Settings { unroll: self.unroll.or(settings.unroll), ..*settings })
     }
 }
 
@@ -100,7 +134,9 @@ pub struct Program {
 impl Program {
     /// A value as it is printed.
     pub fn show(&self, value: Value) -> String {
-        format!("{value:?}")
+        let mut text = String::new();
+        self.condition.notation.write(&mut text, value, None);
+        text
     }
 
     /// The number of the [`Value::Unknown`] that goes round a cycle. `paths` has the place of each

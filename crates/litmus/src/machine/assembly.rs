@@ -1,0 +1,252 @@
+//! What assembly dialects share: reading a table of code, and following its jumps.
+
+pub(crate) use super::listing::{Names, Target};
+
+use super::listing::{self, Listing};
+use super::{Builder, DEFAULT_UNROLL, Data, Machine, NamedRegister, Register, Setup, Thread};
+use crate::format::table::Table;
+use crate::format::{Cursor, Frame, Location, Sections};
+use crate::test::Code;
+use crate::{Label, Program, Settings, Value};
+use rustc_hash::FxHashMap;
+use source::Diagnostic;
+use std::fmt::Debug;
+use std::ops::Range;
+
+/// The sets of features that are refused. Models name them, and they are empty.
+const EMPTY_SETS: [&str; 8] =
+    ["T", "TLBI", "CutOff", "FAULT", "FAULT-RD", "FAULT-WR", "EXC-ENTRY", "EXC-RET"];
+
+/// An instruction with no label has a number for its address, as in herd7: each thread's code
+/// starts at a multiple of the first, and each instruction takes the second.
+const THREAD_BYTES: i64 = 10_000;
+const INSTRUCTION_BYTES: i64 = 4;
+
+/// Where a thread goes after an instruction.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Flow {
+    Next,
+    /// Backwards, this counts towards the bound on loops.
+    Jump(Target),
+    /// A jump that does not count.
+    FreeJump(Target),
+    /// To the address in a register.
+    Indirect(Data),
+}
+
+/// An assembly language. A value of the type holds what a test says beyond its instructions.
+pub(crate) trait Dialect: Debug + Default + Send + Sync + 'static {
+    type Instruction: Debug + Send + Sync;
+    /// What a run remembers besides its registers.
+    type State: Default;
+
+    const MACHINE: Machine;
+    /// The numbers of the registers that can stand for a `%name`.
+    const SYMBOLIC: Range<u16>;
+
+    /// The register with this name in an initial state or a condition. States sort by its number.
+    fn register(name: &str) -> Option<Register>;
+
+    /// Its name in a state.
+    fn register_name(register: Register) -> String;
+
+    /// The register that a token of the code names.
+    fn register_in_code(token: &str) -> Option<Register> {
+        Self::register(token)
+    }
+
+    /// For the token `prefix%name` and the register chosen for it: what [`Dialect::parse`] sees and
+    /// prints, and what the hash has in its place.
+    fn spell_symbolic(register: Register, prefix: &str, name: &str) -> (String, String) {
+        (prefix.to_string() + &Self::register_name(register), format!("{prefix}%{name}"))
+    }
+
+    /// Reads an instruction, and gives its text as herd7 hashes it.
+    fn parse(
+        cell: &mut Cursor,
+        names: &mut Names,
+    ) -> Result<(Self::Instruction, String), Diagnostic>;
+
+    /// Reads what it wants of the info lines, and takes the lines after the last row.
+    fn read_extras(&mut self, _frame: &Frame, _trailer: &mut Cursor) -> Result<(), Diagnostic> {
+        Ok(())
+    }
+
+    /// Declares the sets and classes that depend on the test.
+    fn declare(&self, _builder: &mut Builder, _settings: &Settings) -> Result<(), Diagnostic> {
+        Ok(())
+    }
+
+    /// Makes the events of an instruction.
+    fn step(
+        &self,
+        thread: &mut Thread,
+        state: &mut Self::State,
+        instruction: &Self::Instruction,
+    ) -> Flow;
+
+    /// Changes the finished program.
+    fn amend(&self, _program: &mut Program) {}
+}
+
+#[derive(Debug)]
+struct Assembly<D: Dialect> {
+    dialect: D,
+    frame: Frame,
+    hash: String,
+    names: Names,
+    threads: Vec<Listing<D::Instruction>>,
+}
+
+pub(crate) fn read<D: Dialect>(sections: &Sections) -> Result<Box<dyn Code>, Diagnostic> {
+    let frame = Frame::parse(sections)?;
+    let tokens = sections.code.tokens()?;
+    let Table { columns, mut trailer } = Table::parse(&sections.code, &tokens)?;
+    let mut dialect = D::default();
+    dialect.read_extras(&frame, &mut trailer)?;
+    if !trailer.is_empty() {
+        let (word, language) = (trailer.peek(), sections.language);
+        return Err(trailer.error(format!("`{word}:` is not supported in {language} tests")));
+    }
+    let mut names = Names::new(&frame, &columns)?;
+    let read = |(thread, column)| listing::read::<D>(&frame, thread, column, &mut names);
+    let (threads, lines): (Vec<_>, Vec<_>) =
+        columns.iter().enumerate().map(read).collect::<Result<_, _>>()?;
+    Ok(Box::new(Assembly { dialect, hash: frame.hash(&lines), frame, names, threads }))
+}
+
+impl<D: Dialect> Code for Assembly<D> {
+    fn program(&self, settings: &Settings) -> Result<Program, Diagnostic> {
+        let variables: Vec<_> = self.names.variables.iter().map(String::as_str).collect();
+        let labels: Vec<_> =
+            self.names.labels.iter().map(|(name, at)| (at.thread, &**name)).collect();
+        let mut builder = Builder::new(&Setup {
+            frame: &self.frame,
+            settings,
+            machine: D::MACHINE,
+            threads: self.threads.len(),
+            variables: &variables,
+            labels: &labels,
+            sizes: &self.names.sizes,
+            register: &|location| self.named_register(location),
+        })?;
+        for name in EMPTY_SETS {
+            builder.declare_set(name);
+        }
+        self.dialect.declare(&mut builder, settings)?;
+        for (number, listing) in self.threads.iter().enumerate() {
+            let sets: Vec<Label> =
+                listing.sets.iter().map(|it| builder.declare_set(it.clone())).collect();
+            builder.thread(|thread| {
+                self.run(thread, number)?;
+                thread.path.events.iter_mut().for_each(|event| event.sets.extend_from_slice(&sets));
+                Ok(())
+            })?;
+        }
+        let mut program = builder.finish(self.hash.clone());
+        self.dialect.amend(&mut program);
+        Ok(program)
+    }
+}
+
+impl<D: Dialect> Assembly<D> {
+    fn named_register(&self, location: &Location) -> Option<NamedRegister> {
+        let (thread, register) = match location {
+            Location::Register(thread, name) => (*thread, D::register(name)?),
+            Location::Variable(_) => return None,
+            Location::Symbolic(name) => {
+                let threads = self.threads.iter().enumerate();
+                let mut users =
+                    threads.filter_map(|(it, code)| Some((it, *code.symbolic.get(name)?)));
+                users.next().filter(|_| users.next().is_none())?
+            }
+        };
+        Some(NamedRegister { thread, register, rank: register.0, name: D::register_name(register) })
+    }
+
+    fn run(&self, thread: &mut Thread, number: usize) -> Result<(), Diagnostic> {
+        let bound = thread.settings().unroll.unwrap_or(DEFAULT_UNROLL);
+        let mut state = D::State::default();
+        let mut rounds = FxHashMap::<i64, u32>::default();
+        let mut at = Target { thread: number, index: 0, label: None };
+        while let Some((instruction, line)) =
+            self.threads[at.thread].instructions.get(at.index as usize)
+        {
+            thread.begin((at.index as usize * self.threads.len() + at.thread) as u32, *line)?;
+            let flow = self.dialect.step(thread, &mut state, instruction);
+            let next = match flow {
+                Flow::Next => Some(at.moved(1)),
+                Flow::Jump(target) | Flow::FreeJump(target) => Some(target),
+                Flow::Indirect(address) => self.follow(thread, address),
+            };
+            let Some(next) = next.filter(|&next| self.is_code(next)) else {
+                thread.refuse("a jump to something that is not an instruction");
+                break;
+            };
+            let backwards =
+                next.thread == number && (next.thread, next.index) <= (at.thread, at.index);
+            if backwards && !matches!(flow, Flow::Next | Flow::FreeJump(_)) {
+                let round = rounds.entry(next.index).or_default();
+                *round += 1;
+                if *round > bound {
+                    thread.cut(self.describe(next));
+                    break;
+                }
+            }
+            if thread.is_impossible() {
+                break;
+            }
+            at = next;
+        }
+        Ok(())
+    }
+
+    fn is_code(&self, target: Target) -> bool {
+        let code = self.threads.get(target.thread);
+        code.is_some_and(|code| (0..=code.instructions.len() as i64).contains(&target.index))
+    }
+
+    fn describe(&self, target: Target) -> String {
+        match self.names.labelled(target).label {
+            Some(place) => self.names.labels[place].0.clone(),
+            None => format!("##{}", address_of(target)),
+        }
+    }
+
+    /// Where an indirect jump goes. If that depends on a read, it forks over the exported labels.
+    fn follow(&self, thread: &mut Thread, address: Data) -> Option<Target> {
+        let place = match thread.known(address) {
+            Some(Value::Integer(number)) => {
+                let owner = usize::try_from(number / THREAD_BYTES - 1).ok()?;
+                let index = number % THREAD_BYTES / INSTRUCTION_BYTES;
+                let target = Target { thread: owner, index, label: None };
+                return (address_of(target) == number).then_some(target);
+            }
+            Some(value) => thread.context.layout.as_label(value)?,
+            None if self.names.exported.is_empty() => return None,
+            None => {
+                let exported = &self.names.exported;
+                let place = *exported.iter().nth(thread.choose(exported.len()))?;
+                let label = thread.code_address(self.names.labels[place].1);
+                thread.assume_equal(address, label);
+                place
+            }
+        };
+        Some(self.names.labels[place].1)
+    }
+}
+
+fn address_of(target: Target) -> i64 {
+    let start = (target.thread as i64 + 1) * THREAD_BYTES;
+    start.wrapping_add(target.index.wrapping_mul(INSTRUCTION_BYTES))
+}
+
+impl Thread<'_> {
+    /// The address of a place in the code: its label, or else a number.
+    pub fn code_address(&mut self, target: Target) -> Data {
+        match target.label {
+            Some(place) => self.constant(self.context.layout.label(place)),
+            None => self.integer(address_of(target)),
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! Putting a program together, thread by thread.
+
+use super::choices::Choices;
+use super::layout::Layout;
+use super::observe::{Registers, observe};
+use super::vocabulary::Vocabulary;
+use super::{Machine, NamedRegister, Register, Thread};
+use crate::format::{Frame, Location};
+use crate::term::MIXED_SIZES;
+use crate::{
+    Address, Binary, Condition, Label, Path, Program, Settings, Size, Term, TermId, Value,
+};
+use source::Diagnostic;
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+const MOST_THREADS: usize = 1024;
+/// The most ways through one thread.
+const MOST_PATHS: usize = 100_000;
+/// The most pairs and terms in all paths of a test together, which take 12 and 24 bytes each.
+const MOST_ITEMS: usize = 50_000_000;
+
+/// What a dialect knows about a test before it runs the threads.
+pub(crate) struct Setup<'a, 'b> {
+    pub frame: &'a Frame,
+    pub settings: &'a Settings<'a>,
+    pub machine: Machine,
+    pub threads: usize,
+    /// The variables that the code names, in any order.
+    pub variables: &'b [&'b str],
+    /// The labels of the code that can be values, with their threads.
+    pub labels: &'b [(usize, &'b str)],
+    /// The sizes of the code's accesses.
+    pub sizes: &'b [Size],
+    /// The register that a location other than a variable stands for.
+    pub register: &'b dyn Fn(&Location) -> Option<NamedRegister>,
+}
+
+/// What all runs share.
+pub(super) struct Context<'a> {
+    pub frame: &'a Frame,
+    pub settings: &'a Settings<'a>,
+    pub machine: Machine,
+    pub layout: Layout,
+    pub vocabulary: Vocabulary,
+    pub registers: Registers,
+}
+
+impl Context<'_> {
+    pub fn initial_value(&self, thread: usize, register: Register) -> Value {
+        self.registers.initial.get(&(thread, register)).copied().unwrap_or(Value::Integer(0))
+    }
+}
+
+/// An access whose address depends on a read.
+struct Indirect {
+    thread: usize,
+    path: usize,
+    address: TermId,
+    size: Size,
+}
+
+pub(crate) struct Builder<'a> {
+    context: Context<'a>,
+    condition: Condition,
+    threads: Vec<Vec<Path>>,
+    items: usize,
+    /// Where sizes are checked: the size of the accesses to each known address, and the others.
+    sizes: BTreeMap<Address, Size>,
+    indirect: Vec<Indirect>,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(setup: &Setup<'a, '_>) -> Result<Self, Diagnostic> {
+        let Setup { frame, settings, machine, .. } = *setup;
+        if setup.threads > MOST_THREADS {
+            return Err(frame.error(0, format!("a test has at most {MOST_THREADS} threads")));
+        }
+        let layout = Layout::new(setup)?;
+        let (condition, registers) = observe(setup, &layout)?;
+        let vocabulary = Vocabulary::new(machine.sets, settings);
+        Ok(Builder {
+            context: Context { frame, settings, machine, layout, vocabulary, registers },
+            condition,
+            threads: Vec::new(),
+            items: 0,
+            sizes: BTreeMap::new(),
+            indirect: Vec::new(),
+        })
+    }
+
+    /// Gives the model one more set, if it does not have it yet.
+    pub fn declare_set(&mut self, name: impl Into<Cow<'static, str>>) -> Label {
+        self.context.vocabulary.sets.declare(name.into())
+    }
+
+    /// Gives the model one more equivalence, for [`Event::classes`](crate::Event::classes).
+    pub fn declare_class(&mut self, name: impl Into<Cow<'static, str>>) -> Label {
+        self.context.vocabulary.classes.declare(name.into())
+    }
+
+    /// Adds the next thread. `run` goes through its code once, and is called once for each path.
+    pub fn thread(
+        &mut self,
+        mut run: impl FnMut(&mut Thread) -> Result<(), Diagnostic>,
+    ) -> Result<(), Diagnostic> {
+        let Builder { context, sizes, indirect, items, .. } = self;
+        let number = self.threads.len();
+        let checks_sizes = context.machine.checks_sizes
+            && context.layout.piece.is_none()
+            && !context.settings.variants.contains("dontcheckmixed");
+        let mut paths = Vec::new();
+        let mut choices = Choices::default();
+        for _ in 0..MOST_PATHS {
+            let mut thread = Thread::new(context, &mut choices, number);
+            run(&mut thread)?;
+            for access in thread.accesses.iter().filter(|_| checks_sizes && !thread.impossible) {
+                let (address, size) = (access.address, access.size);
+                match thread.terms.value(address) {
+                    Some(Value::Address(known)) if *sizes.entry(known).or_insert(size) != size => {
+                        return Err(context.frame.error(access.line, MIXED_SIZES));
+                    }
+                    Some(_) => {}
+                    None => {
+                        indirect.push(Indirect { thread: number, path: paths.len(), address, size })
+                    }
+                }
+            }
+            if !thread.impossible {
+                let path = thread.finish();
+                *items += path.pairs.len() + path.terms.len();
+                paths.push(path);
+            }
+            if *items > MOST_ITEMS {
+                break;
+            } else if !choices.advance() {
+                self.threads.push(paths);
+                return Ok(());
+            }
+        }
+        let message = format!(
+            "thread P{number} has more than {MOST_PATHS} paths, or the paths have more than \
+             {MOST_ITEMS} pairs of events; a smaller `-unroll` gives fewer"
+        );
+        Err(context.frame.error(0, message))
+    }
+
+    pub fn finish(mut self, hash: String) -> Program {
+        for Indirect { thread, path, address, size } in self.indirect {
+            let terms = &mut self.threads[thread][path].terms;
+            for (&other, _) in self.sizes.iter().filter(|(_, other)| **other != size) {
+                let check = Term::Binary(Binary::Avoid, address, TermId(terms.len() as u32));
+                terms.extend([Term::Constant(Value::Address(other)), check]);
+            }
+        }
+        let Context { frame, layout, vocabulary, .. } = self.context;
+        Program {
+            file: frame.file.clone(),
+            hash,
+            variables: self.condition.notation.variables.clone(),
+            initial: layout.initial_writes(&vocabulary),
+            threads: self.threads,
+            sets: vocabulary.sets.into_list(),
+            relations: vocabulary.relations.into_list(),
+            classes: vocabulary.classes.into_list(),
+            condition: self.condition,
+        }
+    }
+}
