@@ -84,6 +84,8 @@ impl BuiltIn {
             variants: &["lkmmv2"],
             ..Self::new("lkmm", "Linux 6.15", embed!("lkmm.cat"), &["linux-kernel.cat"])
         },
+        Self::new("ptx", "PTX 7.5; Lustig, Cooksey and Giroux, ISCA 2022", embed!("ptx.cat"), &[]),
+        Self::new("opencl", "Batty, Donaldson and Wickerson, POPL 2016", embed!("opencl.cat"), &[]),
     ];
 
     const fn new(
