@@ -64,7 +64,7 @@ pub fn refusal_json(diagnostic: &Diagnostic) -> String {
     format!("{object:#}\n")
 }
 
-fn place(object: &mut Value, location: Option<&Location>) {
+pub(crate) fn place(object: &mut Value, location: Option<&Location>) {
     if let Some(location) = location {
         object["file"] = location.file.as_str().into();
         object["line"] = location.line.into();

@@ -1,18 +1,20 @@
 //! A verdict and its witness, as text for a programmer and as JSON for a script; and progress.
 //!
-//! Everything here returns a string, and the command line prints it. Output holds no timings, so
-//! it can be diffed. Depends on `graph`, `model`, `bytecode` (for names and lines) and `source`.
+//! Everything here returns a string, and the command line prints it. Output holds no timings but
+//! herd7's `Time` line, so it can be diffed. Depends on `graph`, `model`, `bytecode` (for names and
+//! lines), `litmus`, `simulate` and `source`.
 
 mod json;
 mod progress;
+pub mod simulation;
 mod summary;
 mod text;
 mod witness;
 mod words;
 
 pub use json::refusal_json;
-pub use progress::Meter;
-pub use text::refusal_text;
+pub use progress::{Meter, tests_meter};
+pub use text::{refusal_text, warning_text};
 
 use bytecode::Frontend;
 use graph::{Outcome, Verdict};

@@ -44,6 +44,13 @@ impl Meter {
     }
 }
 
+/// The line for a terminal, while a list of tests runs.
+pub fn tests_meter(done: usize, all: usize, elapsed: Duration) -> String {
+    let bar = "=".repeat(done * BAR_WIDTH / all.max(1));
+    let (done, all) = (grouped(done as u64), counted(all as u64, "test"));
+    format!("[{bar:<BAR_WIDTH$}] {}: {done} of {all}", span(elapsed.as_secs_f64()))
+}
+
 fn span(seconds: f64) -> String {
     const UNITS: [(&str, f64); 4] =
         [("years", 31_557_600.0), ("days", 86_400.0), ("h", 3600.0), ("min", 60.0)];

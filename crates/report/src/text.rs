@@ -149,6 +149,11 @@ pub fn refusal_text(diagnostic: &Diagnostic) -> String {
     format!("error: {diagnostic}").lines().map(|line| harmless(line) + "\n").collect()
 }
 
+/// A line about something that did not stop the run.
+pub fn warning_text(message: &str) -> String {
+    format!("warning: {}\n", harmless(message))
+}
+
 /// The places of the steps that are worth their room. In a long trace, a plain access is only if
 /// it is near a marked step: the locks and atomics tell how the threads got there.
 fn kept(steps: &[Step]) -> Vec<usize> {
