@@ -147,6 +147,11 @@ impl Condition {
         self.filter.is_some()
     }
 
+    /// Leaves the `filter` out, so that every state is kept.
+    pub fn drop_filter(&mut self) {
+        self.filter = None;
+    }
+
     /// Whether the filter keeps a state, if the known values decide that. It is called very often.
     pub fn keeps(&self, values: &[Option<Value>]) -> Option<bool> {
         self.filter.as_ref().map_or(Some(true), |filter| filter.decide(&|atom| atom.holds(values)))
