@@ -4,6 +4,7 @@
 //! `format` reads the parts of a file that all dialects share, and `machine` turns what a dialect
 //! says about its instructions into paths. Each other folder is a dialect.
 
+mod bell;
 mod c;
 mod gpu;
 mod format;

@@ -122,6 +122,8 @@ pub enum Unary {
     Offset,
     /// A pointer that is a multiple of this size from the start of its variable. Else undefined.
     Aligned(Size),
+    /// A pointer, or a number of at most 32 bits, with which 64 bits compute exactly. Else undefined.
+    Small,
 }
 
 impl Unary {
@@ -146,6 +148,8 @@ impl Unary {
                 bytes.chunks_mut(container.bytes() as usize).for_each(<[u8]>::reverse);
                 i64::from_le_bytes(bytes)
             }
+            Unary::Small if i32::try_from(number).is_ok() => number,
+            Unary::Small => return Err(Undefined("128-bit arithmetic on more than 32 bits")),
             Unary::Offset | Unary::Aligned(_) => return Err(Undefined(NOT_A_POINTER)),
         }))
     }
@@ -158,6 +162,7 @@ impl Unary {
                 Err(Undefined("an unaligned access, which needs `-variant unaligned`"))
             }
             Unary::Wrap
+            | Unary::Small
             | Unary::Aligned(_)
             | Unary::Mask(Size::Quad)
             | Unary::SignExtend(Size::Quad) => Ok(Value::Address(address)),

@@ -33,12 +33,19 @@ pub enum Architecture {
 pub(crate) trait Code: std::fmt::Debug + Send + Sync {
     /// Runs each thread on symbolic values.
     fn program(&self, settings: &Settings) -> Result<Program, Diagnostic>;
+
+    /// See [`Test::uses_kernel`].
+    fn uses_kernel(&self) -> bool {
+        false
+    }
 }
 
 type Reader = fn(&Sections) -> Result<Box<dyn Code>, Diagnostic>;
 
 /// The first word of a file, and what reads the rest.
-const LANGUAGES: &[(&str, Architecture, Reader)] = &[];
+const LANGUAGES: &[(&str, Architecture, Reader)] = &[
+    ("C", Architecture::C, crate::c::read),
+];
 
 /// A parsed test.
 #[derive(Debug)]
@@ -95,9 +102,15 @@ impl Test {
         })
     }
 
+    /// Whether it is in C and has a call or a type that C11 does not have, as the kernel's tests do.
+    pub fn uses_kernel(&self) -> bool {
+        self.code.uses_kernel()
+    }
+
     /// Runs each thread on symbolic values.
     pub fn program(&self, settings: &Settings) -> Result<Program, Diagnostic> {
-        if let Some(message) = settings.variants.iter().find_map(|name| refusal(name)) {
+        let is_c = self.architecture == Architecture::C;
+        if let Some(message) = settings.variants.iter().find_map(|name| refusal(name, is_c)) {
             return Err(Diagnostic::at(&self.file, 0, message));
         }
         self.code.program(&Settings { unroll: self.unroll.or(settings.unroll), ..*settings })

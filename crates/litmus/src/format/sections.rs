@@ -90,7 +90,7 @@ impl<'a> Sections<'a> {
         let Some(info) = Info::find(&self.info, "Variant") else { return Ok(Vec::new()) };
         let words = info.value.split([',', ' ', '\t']).filter(|word| !word.is_empty());
         let variants: Vec<_> = words.map(str::to_lowercase).collect();
-        match variants.iter().find_map(|variant| refusal(variant)) {
+        match variants.iter().find_map(|variant| refusal(variant, self.language == "C")) {
             Some(message) => Err(Diagnostic::at(self.file, info.line, message)),
             None => Ok(variants),
         }

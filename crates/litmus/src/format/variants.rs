@@ -13,8 +13,11 @@ const REFUSED: &[(&[&str], &str)] = &[
     (&["oota"], "outcomes with unsolved equations"),
 ];
 
-/// Why a variant, in lower case, cannot be had.
-pub(crate) fn refusal(variant: &str) -> Option<String> {
+/// Why a variant, in lower case, cannot be had. C takes `s128`, for the numbers that fit in fewer bits.
+pub(crate) fn refusal(variant: &str, is_c: bool) -> Option<String> {
+    if is_c && variant == "s128" {
+        return None;
+    }
     let (_, feature) = REFUSED.iter().find(|(names, _)| names.contains(&variant))?;
     Some(format!("the variant `{variant}` ({feature}) is not supported"))
 }

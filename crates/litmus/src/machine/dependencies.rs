@@ -47,7 +47,7 @@ impl Thread<'_> {
         let stores = self.those(|it| it.role.writes_memory());
 
         let between_registers =
-            flow_where(&|from, to| from.role.is_register() && to.role.is_register());
+            flow_where(&|from, to| from.role.conducts() && to.role.conducts());
         let through_registers = (between_registers | &self.linked(&[Link::Register])).closure();
         let from_loads = flow.starting_in(&loads);
         let from_stores = self.linked(&[Link::Control]).starting_in(&stores);
@@ -75,7 +75,7 @@ impl Thread<'_> {
             ctrl = ctrl | &from_loads.then(&carried).then(&enclosed) | &enclosed;
         }
         let sources = self.those(|it| it.role.loads() || it.role.writes_memory());
-        let ctrl = ctrl.starting_in(&sources).ending_in(&self.those(|it| !it.role.is_register()));
+        let ctrl = ctrl.starting_in(&sources).ending_in(&self.those(|it| !it.role.conducts()));
 
         let ports = self.those(|it| it.success_port && self.has_variant("success"));
         let success = through_registers.starting_in(&ports).then(&flow).ending_in(&memory);

@@ -70,6 +70,8 @@ pub(crate) enum Role {
         loads: bool,
     },
     Fence,
+    /// Has an address, but dependencies pass through it and do not end at it: SRCU.
+    Marker,
     /// A jump: in `B` and `BCC`. All later events depend on its condition.
     Jump,
     /// A choice within an instruction: in `B` and `PRED`.
@@ -81,6 +83,11 @@ pub(crate) enum Role {
 impl Role {
     pub(super) fn is_register(self) -> bool {
         matches!(self, Role::RegisterRead(_) | Role::RegisterWrite(_))
+    }
+
+    /// Whether dependencies pass through it.
+    pub(super) fn conducts(self) -> bool {
+        self.is_register() || self == Role::Marker
     }
 
     pub(super) fn is_memory(self) -> bool {

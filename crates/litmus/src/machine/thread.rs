@@ -224,6 +224,36 @@ impl Thread<'_> {
         Events { start, end: self.pool.len() as u32 }
     }
 
+    /// Those of some events of the current instruction that follow none of the others by `kinds`.
+    pub fn first_of(&mut self, events: Events, kinds: &[Link]) -> Events {
+        self.outermost(events, kinds, |_, to| to)
+    }
+
+    /// Those that none of the others follows.
+    pub fn last_of(&mut self, events: Events, kinds: &[Link]) -> Events {
+        self.outermost(events, kinds, |from, _| from)
+    }
+
+    /// Leaves out one end of each link between two of the events.
+    fn outermost(
+        &mut self,
+        events: Events,
+        kinds: &[Link],
+        end: fn(EventId, EventId) -> EventId,
+    ) -> Events {
+        let mut kept = smallvec::SmallVec::<[EventId; 8]>::from_slice(self.members(events));
+        let current = |to: EventId| self.nodes[to.0 as usize].instance == self.instance;
+        for &(kind, from, to) in self.links.iter().rev().take_while(|link| current(link.2)) {
+            if kinds.contains(&kind) && [from, to].iter().all(|it| self.members(events).contains(it))
+            {
+                kept.retain(|event| *event != end(from, to));
+            }
+        }
+        let start = self.pool.len() as u32;
+        self.pool.extend(kept);
+        Events { start, end: self.pool.len() as u32 }
+    }
+
     /// Relates each event of one set to each of another.
     pub fn link(&mut self, link: Link, from: Events, to: Events) {
         for &first in &self.pool[from.start as usize..from.end as usize] {

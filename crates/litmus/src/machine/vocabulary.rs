@@ -152,7 +152,7 @@ impl Vocabulary {
         let shared: &[Set] = match role {
             Role::Load | Role::Store => &[Set::Explicit, Set::Executed],
             Role::Update => &[Set::Explicit, Set::Executed, Set::Update],
-            Role::Addressed { .. } => &[],
+            Role::Addressed { .. } | Role::Marker => &[],
             Role::Fence => &[Set::Fence, Set::NoLocation],
             Role::Jump => &[Set::Branch, Set::Jump, Set::NoLocation],
             Role::Predicate => &[Set::Branch, Set::Predicate, Set::NoLocation],
