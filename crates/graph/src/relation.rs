@@ -159,7 +159,11 @@ impl Relation {
     pub fn starting_in(&self, set: &EventSet) -> Self {
         let mut result = Self::new(self.events());
         for from in ones(&set.words) {
-            result.row_mut(from).iter_mut().zip(self.row(from)).for_each(|(word, own)| *word |= own);
+            result
+                .row_mut(from)
+                .iter_mut()
+                .zip(self.row(from))
+                .for_each(|(word, own)| *word |= own);
         }
         result
     }

@@ -21,7 +21,9 @@ macro_rules! by_width {
             4 => $kernel::<4>($($argument),*),
             8 => $kernel::<8>($($argument),*),
             16 => $kernel::<16>($($argument),*),
+            32 => $kernel::<32>($($argument),*),
             64 => $kernel::<64>($($argument),*),
+            128 => $kernel::<128>($($argument),*),
             _ => $kernel::<256>($($argument),*),
         }
     };
@@ -35,11 +37,7 @@ impl Shape {
     #[inline]
     pub fn new(events: usize) -> Self {
         assert!(events <= Self::MOST_EVENTS, "{events} events are too many for a matrix");
-        let stride = match events.div_ceil(BITS).next_power_of_two() {
-            wide @ (32 | 128) => 2 * wide,
-            stride => stride,
-        };
-        Self { events, stride }
+        Self { events, stride: events.div_ceil(BITS).next_power_of_two() }
     }
 
     /// The number of rows.
@@ -250,7 +248,8 @@ mod tests {
         let forwards = dice.bool();
         for _ in 0..dice.usize(..=3 * events) {
             let (a, b) = (dice.usize(..events), dice.usize(..events));
-            let (word, bit) = if forwards { shape.place(a.min(b), a.max(b)) } else { shape.place(a, b) };
+            let (word, bit) =
+                if forwards { shape.place(a.min(b), a.max(b)) } else { shape.place(a, b) };
             matrix[word] |= if forwards && a == b { 0 } else { bit };
         }
         matrix

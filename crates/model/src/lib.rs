@@ -5,19 +5,30 @@
 
 mod axioms;
 mod built_in;
+mod circuit;
+mod compile;
 mod digraph;
 mod events;
 mod form;
+mod loaded;
 mod sparse;
 mod weak;
 mod witness;
 
 pub use built_in::{BuiltIn, Embedded};
+pub use circuit::{Bounds, Choice, Circuit, Input, Mark, OneOfChoice, OrderChoice};
+pub use compile::{Inspection, Reason, Stop};
+pub use loaded::{Cat, Chosen, Events, Given, Part, Position};
 pub use weak::{WeakStep, weak_steps};
 
 use axioms::Relations;
 use graph::{Execution, Relation, Witness};
 use sparse::{Clocks, Placed};
+
+/// Runs a step of a recursion that is as deep as a model makes it, on a new stack if need be.
+fn with_room<T>(step: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(512 << 10, 8 << 20, step)
+}
 
 /// A built-in memory model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
