@@ -116,3 +116,30 @@ impl BuiltIn {
         Library::default().load(bell.as_slice(), &self.cat.origin(), &[], &variants)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_model_loads_and_names_each_of_its_axioms() {
+        for model in BuiltIn::ALL {
+            let syntax = model.load(&Variants::new()).unwrap();
+            assert!(syntax.title.is_some(), "{}", model.name);
+            for statement in &syntax.statements {
+                if let cat::StatementKind::Test(_, test) = &statement.kind {
+                    assert!(test.name.is_some(), "{}", syntax.location(test.span));
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn no_name_or_file_leads_to_two_models() {
+        for model in BuiltIn::ALL {
+            assert_eq!(BuiltIn::named(model.name), Some(model));
+            assert!(model.stands_for.iter().all(|file| BuiltIn::standing_for(file) == Some(model)));
+        }
+        assert_eq!(BuiltIn::standing_for("mine.cat"), None);
+    }
+}
