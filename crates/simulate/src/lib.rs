@@ -1,5 +1,109 @@
 //! Every outcome of a litmus test under a cat model. Depends on `litmus`, `model` and below.
+//!
+//! One route for each thread (`routes`) gives a set of events (`skeleton`), for which the model is
+//! compiled. `search` then chooses a write for each read (`sources`) and all that the model's
+//! `with`s leave open, and keeps the values up to date (`values`). docs/simulation.md has the design.
 
+mod candidate;
+mod findings;
 mod outcome;
+mod picture;
+mod routes;
+mod search;
+mod skeleton;
+mod sources;
+mod stage;
+mod tree;
+mod values;
 
 pub use outcome::*;
+
+use findings::Findings;
+use litmus::{Condition, Program, Quantifier};
+use model::{Cat, Position, Stop};
+use search::{Goal, Problem, Search};
+use skeleton::Vocabulary;
+use source::Diagnostic;
+use std::cell::RefCell;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use tree::{Pool, Tree};
+
+/// The search recurses once for each decision, of which there can be several for each event.
+const STACK: usize = 64 << 20;
+
+/// What a model allows of a test, or nothing if `stop` was set before the search was done.
+pub fn run(
+    program: &Program,
+    cat: &Cat,
+    options: &Options,
+    stop: &AtomicBool,
+) -> Result<Option<Outcome>, Diagnostic> {
+    let (initial, threads) = routes::routes(program)?;
+    let problem =
+        Problem { program, cat, options, vocabulary: Vocabulary::of(program), initial, threads };
+    let mut outcome = find(&problem, Goal::Executions, stop)?.into_outcome(&problem);
+    let deciding = if decisive(&program.condition) { outcome.satisfying } else { outcome.others };
+    if options.why && deciding == 0 {
+        outcome.why = Some(why(&problem, stop)?);
+    }
+    Ok(Some(outcome).filter(|_| !stop.load(Relaxed)))
+}
+
+/// The value of the proposition for which one execution decides the condition.
+fn decisive(condition: &Condition) -> bool {
+    condition.quantifier != Quantifier::Forall
+}
+
+fn find(problem: &Problem, goal: Goal, stop: &AtomicBool) -> Result<Findings, Diagnostic> {
+    let pool = Pool::new(stop);
+    let work = |hire: Option<&dyn Fn()>| {
+        let mut search =
+            Search { problem, goal, tree: Tree::new(&pool, hire), findings: Findings::default() };
+        pool.work(|task| {
+            search.tree.start(task);
+            // A halt has left its reason in the findings, or in `stop`.
+            let _ = search.choose_routes(&mut vec![&problem.initial]);
+        });
+        search.findings
+    };
+    // Which witness is first must not depend on who gets there.
+    let jobs =
+        if problem.options.effort == Effort::FirstWitness { 1 } else { problem.options.jobs };
+    let mut findings = std::thread::scope(|scope| {
+        let others = RefCell::new(Vec::new());
+        // A thread that cannot be started only makes the search slower.
+        let start = |_| {
+            std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, || work(None)).ok()
+        };
+        let mut findings = work(Some(&|| others.borrow_mut().extend((1..jobs).filter_map(start))));
+        for other in others.into_inner() {
+            findings.merge(
+                other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+                problem,
+            );
+        }
+        findings
+    });
+    findings.failure.take().map_or(Ok(findings), |(_, error)| Err(error))
+}
+
+/// Finds the candidate with the outcome that gets furthest: each search demands one axiom more.
+fn why(problem: &Problem, stop: &AtomicBool) -> Result<Why, Diagnostic> {
+    let syntax = problem.cat.syntax();
+    let (mut why, mut until) = (Why::NoCandidate, Position::START);
+    while let Some((_, picture, Some(end))) = find(problem, Goal::Survivor(until), stop)?.survivor {
+        let (Stop::Choice { position, span } | Stop::Axiom { position, span, .. }) = end;
+        until = position.next();
+        why = match end {
+            Stop::Choice { .. } => Why::NoChoice(syntax.location(span)),
+            Stop::Axiom { name, cycle, .. } => Why::Axiom(Box::new(Broken {
+                picture,
+                name: name.map(|name| syntax.names.spelling(name).to_owned()),
+                text: syntax.text(span).to_owned(),
+                location: syntax.location(span),
+                steps: picture::steps(cycle),
+            })),
+        };
+    }
+    Ok(why)
+}

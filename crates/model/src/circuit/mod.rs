@@ -79,6 +79,20 @@ pub enum Choice {
     Index(usize),
 }
 
+impl Choice {
+    /// The events that it is about.
+    pub fn events(&self) -> Vec<EventId> {
+        match self {
+            Choice::Order(order) => order.members.clone(),
+            Choice::OneOf(choice) => {
+                let ends = choice.options.iter().map(|option| option.domain() | &option.range());
+                ends.reduce(|all, more| all | &more).map_or(Vec::new(), |all| all.iter().collect())
+            }
+            Choice::Index(_) => Vec::new(),
+        }
+    }
+}
+
 /// A total order that extends a relation, chosen from its first event on.
 #[derive(Clone, Debug)]
 pub struct OrderChoice {
