@@ -102,10 +102,21 @@ pub(crate) enum Comparison {
     /// The cell has this value, in the bits of its type.
     Is(Cell, Value),
     Same(Cell, Cell),
+    /// The sides of another comparison are numbers in this order.
+    Ordered(Box<Comparison>, std::cmp::Ordering),
 }
 
 impl Comparison {
-    fn holds(&self, values: &[Option<Value>]) -> Option<bool> {
+    /// The value that it names, if any.
+    pub fn constant(&self) -> Option<Value> {
+        match self {
+            Comparison::Is(_, value) => Some(*value),
+            Comparison::Same(..) => None,
+            Comparison::Ordered(sides, _) => sides.constant(),
+        }
+    }
+
+    pub fn holds(&self, values: &[Option<Value>]) -> Option<bool> {
         let value = |cell: &Cell| cell.value(|slot| values[slot]);
         Some(match self {
             Comparison::Is(cell, wanted) => match (value(cell)?, *wanted) {
@@ -113,6 +124,14 @@ impl Comparison {
                 (a, b) => a == b,
             },
             Comparison::Same(a, b) => value(a)? == value(b)?,
+            Comparison::Ordered(sides, order) => {
+                let sides = match &**sides {
+                    Comparison::Same(a, b) => (value(a)?, value(b)?),
+                    Comparison::Is(cell, bound) => (value(cell)?, *bound),
+                    Comparison::Ordered(..) => return Some(false),
+                };
+                matches!(sides, (Value::Integer(a), Value::Integer(b)) if a.cmp(&b) == *order)
+            }
         })
     }
 }
@@ -136,6 +155,8 @@ pub struct Condition {
     pub(crate) proposition: Proposition<Comparison>,
     pub(crate) filter: Option<Proposition<Comparison>>,
     pub(crate) shown: Vec<Shown>,
+    /// Whether a value out of thin air can be any number, as in GPU tests, and not none.
+    pub(crate) tries_unknowns: bool,
     /// The proposition as it is printed.
     pub(crate) text: String,
     pub(crate) notation: Notation,
@@ -154,11 +175,15 @@ impl Condition {
 
     /// Whether the filter keeps a state, if the known values decide that. It is called very often.
     pub fn keeps(&self, values: &[Option<Value>]) -> Option<bool> {
+        let numbers = self.out_of_thin_air(values);
+        let values = numbers.as_deref().unwrap_or(values);
         self.filter.as_ref().map_or(Some(true), |filter| filter.decide(&|atom| atom.holds(values)))
     }
 
     /// Whether the proposition under the quantifier holds, if the known values decide that.
     pub fn holds(&self, values: &[Option<Value>]) -> Option<bool> {
+        let numbers = self.out_of_thin_air(values);
+        let values = numbers.as_deref().unwrap_or(values);
         self.proposition.decide(&|atom| atom.holds(values))
     }
 

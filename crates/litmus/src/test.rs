@@ -34,6 +34,11 @@ pub(crate) trait Code: std::fmt::Debug + Send + Sync {
     /// Runs each thread on symbolic values.
     fn program(&self, settings: &Settings) -> Result<Program, Diagnostic>;
 
+    /// See [`Test::liveness`].
+    fn liveness(&self, _: &Settings) -> Result<Option<Program>, Diagnostic> {
+        Ok(None)
+    }
+
     /// See [`Test::uses_kernel`].
     fn uses_kernel(&self) -> bool {
         false
@@ -44,7 +49,12 @@ type Reader = fn(&Sections) -> Result<Box<dyn Code>, Diagnostic>;
 
 /// The first word of a file, and what reads the rest.
 const LANGUAGES: &[(&str, Architecture, Reader)] = &[
+    ("AArch64", Architecture::AArch64, crate::machine::assembly::read::<crate::aarch64::AArch64>),
     ("C", Architecture::C, crate::c::read),
+    ("PTX", Architecture::Ptx, crate::gpu::ptx::read),
+    ("ptx", Architecture::Ptx, crate::gpu::ptx::read),
+    ("OPENCL", Architecture::OpenCl, crate::gpu::opencl::read),
+    ("OpenCL", Architecture::OpenCl, crate::gpu::opencl::read),
 ];
 
 /// A parsed test.
@@ -114,6 +124,12 @@ impl Test {
             return Err(Diagnostic::at(&self.file, 0, message));
         }
         self.code.program(&Settings { unroll: self.unroll.or(settings.unroll), ..*settings })
+    }
+
+    /// For a GPU test in which a thread may have to wait: a program whose condition is satisfied
+    /// by the executions that never end. It runs under the same model as the test's own program.
+    pub fn liveness(&self, settings: &Settings) -> Result<Option<Program>, Diagnostic> {
+        self.code.liveness(&Settings { unroll: self.unroll.or(settings.unroll), ..*settings })
     }
 }
 

@@ -6,8 +6,8 @@
 //! `parse` reads the code, `lower` expands its macros, and `run` makes the events of a path.
 
 mod call;
-mod code;
-mod functions;
+pub(crate) mod code;
+pub(crate) mod functions;
 pub(crate) mod lex;
 mod lower;
 mod macros;

@@ -20,12 +20,14 @@ pub(crate) struct Parser<'a> {
     depth: u32,
     /// Whether a type or a call was seen that C11 does not have.
     pub beyond_c11: bool,
+    /// Whether `!`, `&&` and `||` are read, as calls, and the label of a call, as its tag.
+    pub opencl: bool,
 }
 
 impl<'a> Parser<'a> {
     /// `text` starts in line `line` of `file`.
     pub fn new(file: &'a str, text: &'a str, line: u32) -> Self {
-        Parser { lexer: Lexer::new(file, text, line), depth: 0, beyond_c11: false }
+        Parser { lexer: Lexer::new(file, text, line), depth: 0, beyond_c11: false, opencl: false }
     }
 
     /// The name of the thread with this number, and the type before it if there is one.
@@ -139,6 +141,14 @@ impl<'a> Parser<'a> {
                 return Err(self.lexer.error(message));
             }
             Token::Name("else") => return Err(self.lexer.unexpected("a statement")),
+            Token::Name(label) if self.opencl && self.lexer.next() == Token::Sign(":") => {
+                self.lexer.advance();
+                self.lexer.advance();
+                let Expression::Call(call) = self.operand()? else {
+                    return Err(self.lexer.error("only a barrier has a label"));
+                };
+                Expression::Call(Box::new(Call { tags: vec![label.into()], ..*call }))
+            }
             _ if declares => {
                 types::parse(&mut self.lexer)?;
                 Expression::Name(self.lexer.name("the name of a variable")?.into())
@@ -159,7 +169,31 @@ impl<'a> Parser<'a> {
     }
 
     pub fn expression(&mut self) -> Parsed<Expression> {
-        self.binary(0)
+        if !self.opencl {
+            return self.binary(0);
+        }
+        self.chain("||", |parser| parser.chain("&&", |parser| parser.binary(0)))
+    }
+
+    fn chain(
+        &mut self,
+        sign: &str,
+        part: fn(&mut Self) -> Parsed<Expression>,
+    ) -> Parsed<Expression> {
+        let first = part(self)?;
+        if !self.lexer.at(sign) {
+            return Ok(first);
+        }
+        let mut parts = vec![first];
+        while self.lexer.eat(sign) {
+            parts.push(part(self)?);
+        }
+        Ok(self.logic(sign, parts))
+    }
+
+    fn logic(&self, sign: &str, arguments: Vec<Expression>) -> Expression {
+        let line = self.lexer.line;
+        Expression::Call(Box::new(Call { name: sign.into(), tags: Vec::new(), arguments, line }))
     }
 
     /// An expression whose operators all bind more tightly than `looser`.
@@ -186,6 +220,10 @@ impl<'a> Parser<'a> {
             Token::Number(_) => self.number(1)?,
             Token::Name(name) if !types::starts(token) => self.name_or_call(name)?,
             _ if self.lexer.eat("-") => self.number(-1)?,
+            _ if self.opencl && self.lexer.eat("!") => {
+                let operand = self.operand()?;
+                self.logic("!", vec![operand])
+            }
             _ if self.lexer.eat("*") => Expression::Dereference(Box::new(self.operand()?)),
             _ if self.lexer.eat("(") => match types::starts(self.lexer.token) {
                 true => {

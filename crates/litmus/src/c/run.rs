@@ -135,23 +135,29 @@ impl Run<'_, '_> {
     }
 }
 
+impl Operator {
+    pub fn operation(self) -> Binary {
+        match self {
+            Operator::Or => Binary::Or,
+            Operator::Xor => Binary::Xor,
+            Operator::And => Binary::And,
+            Operator::AndNot => Binary::AndNot,
+            Operator::Equal => Binary::Equal,
+            Operator::NotEqual => Binary::NotEqual,
+            Operator::Less => Binary::Less,
+            Operator::LessOrEqual => Binary::LessOrEqual,
+            Operator::Greater => Binary::Greater,
+            Operator::GreaterOrEqual => Binary::GreaterOrEqual,
+            Operator::Add => Binary::Add,
+            Operator::Subtract => Binary::Subtract,
+            Operator::Multiply => Binary::Multiply,
+            Operator::Divide => Binary::Divide,
+        }
+    }
+}
+
 pub(super) fn compute(thread: &mut Thread, operator: Operator, left: Data, right: Data) -> Data {
-    let operation = match operator {
-        Operator::Or => Binary::Or,
-        Operator::Xor => Binary::Xor,
-        Operator::And => Binary::And,
-        Operator::AndNot => Binary::AndNot,
-        Operator::Equal => Binary::Equal,
-        Operator::NotEqual => Binary::NotEqual,
-        Operator::Less => Binary::Less,
-        Operator::LessOrEqual => Binary::LessOrEqual,
-        Operator::Greater => Binary::Greater,
-        Operator::GreaterOrEqual => Binary::GreaterOrEqual,
-        Operator::Add => Binary::Add,
-        Operator::Subtract => Binary::Subtract,
-        Operator::Multiply => Binary::Multiply,
-        Operator::Divide => Binary::Divide,
-    };
+    let operation = operator.operation();
     let result = thread.binary(operation, left, right);
     let can_overflow =
         matches!(operation, Binary::Add | Binary::Subtract | Binary::Multiply | Binary::Divide);

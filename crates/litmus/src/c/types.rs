@@ -48,7 +48,7 @@ impl Type {
 }
 
 /// Reads a type, and gives its spelling.
-pub(super) fn parse(lexer: &mut Lexer) -> Result<String, Diagnostic> {
+pub(crate) fn parse(lexer: &mut Lexer) -> Result<String, Diagnostic> {
     Ok(qualified(lexer, &mut 0)?.spelling)
 }
 

@@ -4,6 +4,7 @@ use super::location::thread_prefix;
 use super::{Constant, Cursor, Place, Proposition, TokenKind};
 use crate::Quantifier;
 use source::Diagnostic;
+use std::cmp::Ordering;
 
 /// How deep parentheses, negations and implications may nest.
 const DEEPEST: u32 = 200;
@@ -14,6 +15,8 @@ pub(crate) enum Atom {
     Same(Place, Place),
     /// Two numbers that are compared.
     Numbers(i64, i64),
+    /// The sides of another atom, which are in this order and not equal. Dartagnan has these.
+    Ordered(Box<Atom>, Ordering),
 }
 
 impl Atom {
@@ -22,6 +25,17 @@ impl Atom {
             Atom::Is(place, _) => [Some(place), None],
             Atom::Same(left, right) => [Some(left), Some(right)],
             Atom::Numbers(..) => [None, None],
+            Atom::Ordered(sides, _) => return sides.places(),
+        };
+        places.into_iter().flatten()
+    }
+
+    pub fn places_mut(&mut self) -> impl Iterator<Item = &mut Place> {
+        let places = match self {
+            Atom::Is(place, _) => [Some(place), None],
+            Atom::Same(left, right) => [Some(left), Some(right)],
+            Atom::Numbers(..) => [None, None],
+            Atom::Ordered(sides, _) => return sides.places_mut(),
         };
         places.into_iter().flatten()
     }
@@ -186,14 +200,19 @@ fn operand(cursor: &mut Cursor, depth: u32) -> Parsed {
 }
 
 fn atom(cursor: &mut Cursor) -> Parsed {
-    let (atom, equal);
+    let (atom, mut order, holds);
     if cursor.at_integer() && thread_prefix(cursor).is_none() {
         let left = cursor.integer()?;
-        equal = equality(cursor)?;
-        atom = Atom::Numbers(left, cursor.integer()?);
+        (order, holds) = comparison(cursor)?;
+        atom = if thread_prefix(cursor).is_some() {
+            order = order.reverse();
+            Atom::Is(Place::parse(cursor)?, Constant::Integer(left, left.to_string()))
+        } else {
+            Atom::Numbers(left, cursor.integer()?)
+        };
     } else {
         let left = Place::parse(cursor)?;
-        equal = equality(cursor)?;
+        (order, holds) = comparison(cursor)?;
         let at_place = cursor.eat("*")
             || thread_prefix(cursor).is_some()
             || cursor.peek().starts_with(['[', '%']);
@@ -202,14 +221,19 @@ fn atom(cursor: &mut Cursor) -> Parsed {
             false => Atom::Is(left, Constant::parse(cursor)?),
         };
     }
-    let atom = Proposition::Atom(atom);
-    Ok(if equal { atom } else { Proposition::Not(Box::new(atom)) })
+    let atom =
+        Proposition::Atom(if order.is_eq() { atom } else { Atom::Ordered(Box::new(atom), order) });
+    Ok(if holds { atom } else { Proposition::Not(Box::new(atom)) })
 }
 
-/// Whether the comparison asks for equal values, and not for different ones.
-fn equality(cursor: &mut Cursor) -> Result<bool, Diagnostic> {
+/// An order of two values, and whether the comparison asks for it, and not for any other.
+fn comparison(cursor: &mut Cursor) -> Result<(Ordering, bool), Diagnostic> {
     match cursor.peek() {
-        "=" | "==" | "!=" | "<>" => Ok(cursor.take().starts_with('=')),
+        "=" | "==" | "!=" | "<>" => Ok((Ordering::Equal, cursor.take().starts_with('='))),
+        "<" | ">" => {
+            let order = if cursor.take() == "<" { Ordering::Less } else { Ordering::Greater };
+            Ok(if cursor.eat("=") { (order.reverse(), false) } else { (order, true) })
+        }
         _ => Err(cursor.expected("`=` or `!=`")),
     }
 }

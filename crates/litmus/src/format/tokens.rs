@@ -125,6 +125,10 @@ impl<'a> Cursor<'a> {
         Cursor { file, rest: tokens, last_line: line }
     }
 
+    pub fn file(&self) -> &'a str {
+        self.file
+    }
+
     /// The tokens that are left.
     pub fn rest(&self) -> &'a [Token<'a>] {
         self.rest

@@ -8,10 +8,19 @@ use crate::Program;
 pub struct Waits {
     /// The barriers that it reaches, in order.
     pub(super) arrivals: Vec<Arrival>,
-    /// Whether it ends at a barrier that stays shut, or in iterations that repeat for ever.
-    pub(super) stuck: bool,
-    /// Whether it only counts if some thread is stuck.
-    pub(super) needs_stuck: bool,
+    pub(super) stake: Stake,
+}
+
+/// Why a path is in its program.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Stake {
+    /// For its outcome.
+    #[default]
+    Outcome,
+    /// For the way in which it ends: stuck, cut or refused.
+    Cause,
+    /// Only to go with another thread's `Cause`.
+    Bystander,
 }
 
 /// A barrier. Threads meet if their barriers are equal.
@@ -32,7 +41,9 @@ pub(super) struct Arrival {
     /// How often the thread has reached this barrier before.
     pub round: u32,
     pub opens: Opens,
-    pub role: Role,
+    pub passage: Passage,
+    /// Whether it comes after a quorum is full, so that nobody learns of it.
+    pub late: bool,
     /// Whether the others wait for this thread. They do not, if what it reads decides the barrier.
     pub expected: bool,
     /// Whether it is in the iterations that repeat for ever.
@@ -46,14 +57,6 @@ pub(super) enum Opens {
     All(usize),
     /// When any so many have come.
     Quorum(usize),
-}
-
-/// What a path guesses about its arrival.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Role {
-    /// It comes after a quorum is full, so nobody learns of it.
-    pub late: bool,
-    pub passage: Passage,
 }
 
 /// Whether a thread goes on from a barrier.
@@ -71,7 +74,8 @@ impl Program {
     /// Whether these paths, one place for each thread, can be taken together.
     pub fn admits(&self, paths: &[usize]) -> bool {
         let waits = || self.threads.iter().zip(paths).map(|(all, &path)| &all[path].waits);
-        if waits().any(|waits| waits.needs_stuck) && !waits().any(|waits| waits.stuck) {
+        let some = |stake| waits().any(|waits| waits.stake == stake);
+        if some(Stake::Bystander) && !some(Stake::Cause) {
             return false;
         }
         waits().all(|waits| waits.arrivals.is_empty())
@@ -85,10 +89,10 @@ fn fit(threads: &[&[Arrival]]) -> bool {
     // Each thread has passed so many barriers, and stands at the next.
     let mut passed = vec![0; threads.len()];
     let can_pass = |passed: &[usize], thread: usize| {
-        threads[thread].get(passed[thread]).is_some_and(|arrival| match arrival.role.passage {
+        threads[thread].get(passed[thread]).is_some_and(|arrival| match arrival.passage {
             Passage::Free => true,
             Passage::Blocked => false,
-            Passage::Opened => is_open(arrival, reached(threads, passed).filter(|a| !a.role.late)),
+            Passage::Opened => is_open(arrival, reached(threads, passed).filter(|a| !a.late)),
         })
     };
     while let Some(thread) = (0..threads.len()).find(|&thread| can_pass(&passed, thread)) {
@@ -96,15 +100,15 @@ fn fit(threads: &[&[Arrival]]) -> bool {
     }
     let all = || threads.iter().copied().flatten();
     let at_end = threads.iter().zip(&passed).all(|(arrivals, &passed)| {
-        arrivals.get(passed).is_none_or(|next| next.role.passage == Passage::Blocked)
+        arrivals.get(passed).is_none_or(|next| next.passage == Passage::Blocked)
     });
     at_end
-        && all().all(|arrival| match arrival.role.passage {
+        && all().all(|arrival| match arrival.passage {
             Passage::Blocked => {
                 !is_open(arrival, all())
                     && !all().any(|other| other.repeats && other.barrier == arrival.barrier)
             }
-            Passage::Free if arrival.role.late => is_open(arrival, all().filter(|a| !a.role.late)),
+            Passage::Free if arrival.late => is_open(arrival, all().filter(|a| !a.late)),
             Passage::Free => true,
             Passage::Opened => !arrival.repeats || is_open(arrival, all().filter(|a| a.repeats)),
         })

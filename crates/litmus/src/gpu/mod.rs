@@ -1,22 +1,26 @@
-//! The scoped GPU dialects, PTX and OpenCL, with the meaning that Dartagnan gives them.
+//! The scoped GPU dialects, PTX and OpenCL, with the meaning that Dartagnan gives them. The manual
+//! lists the departures.
+//!
+//! `ptx` and `opencl` read a test into the instructions of `code`, and `run` makes their events.
+//! Events carry only facts, such as their scope and their CTA. What GPU models take for granted
+//! beyond that, from `co` to `syncbar`, is defined in the cat text of `scripts`.
 
-#[allow(dead_code)]
+mod barriers;
+mod code;
+mod live;
+mod loops;
 mod meeting;
+pub(crate) mod opencl;
+mod program;
+pub(crate) mod ptx;
+mod run;
 mod scripts;
+mod thin_air;
 
 pub use meeting::Waits;
 pub use scripts::{Script, Surroundings};
 
-use crate::{Program, Settings, Test};
-use source::Diagnostic;
-
-impl Test {
-    /// The flag of a test whose [`liveness`](Test::liveness) program has a witness.
+impl crate::Test {
+    /// The flag of a test whose [`liveness`](crate::Test::liveness) program has a witness.
     pub const NON_TERMINATION: &str = "non-termination";
-
-    /// For a GPU test in which a thread may have to wait: a program whose condition is satisfied
-    /// by the executions that never end. It runs under the same model as the test's own program.
-    pub fn liveness(&self, _: &Settings) -> Result<Option<Program>, Diagnostic> {
-        Ok(None)
-    }
 }

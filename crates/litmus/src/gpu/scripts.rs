@@ -1,6 +1,6 @@
 //! The cat text that runs before and after a model, to give it what GPU models take for granted.
 
-use crate::Test;
+use crate::{Architecture, Test};
 
 /// Statements in the cat language.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,10 +20,32 @@ pub struct Surroundings {
     pub after: &'static [Script],
 }
 
+macro_rules! script {
+    ($file:literal) => {
+        Script { name: concat!("<gpu>/", $file), text: include_str!(concat!("cat/", $file)) }
+    };
+}
+
+const BARRIERS: Script = script!("barriers.cat");
+const PTX: Script = script!("ptx.cat");
+const PARTIAL_CO: Script = script!("partial-co.cat");
+const TOTAL_CO: Script = script!("total-co.cat");
+const FROM_READ: Script = script!("from-read.cat");
+const REPETITION: Script = script!("repetition.cat");
+
 impl Test {
     /// What must run with a model for this test; nothing, unless it is for a GPU. `chooses_co`
     /// says whether the model, with its includes, has a statement `with co from …` of its own.
-    pub fn surroundings(&self, _chooses_co: bool) -> Surroundings {
-        Surroundings::default()
+    pub fn surroundings(&self, chooses_co: bool) -> Surroundings {
+        let (before, after): (&[Script], &[Script]) = match (self.architecture, chooses_co) {
+            (Architecture::Ptx, false) => {
+                (&[BARRIERS, PTX, PARTIAL_CO, FROM_READ, REPETITION], &[])
+            }
+            (Architecture::Ptx, true) => (&[BARRIERS, PTX], &[REPETITION]),
+            (Architecture::OpenCl, false) => (&[BARRIERS, TOTAL_CO, FROM_READ, REPETITION], &[]),
+            (Architecture::OpenCl, true) => (&[BARRIERS], &[REPETITION]),
+            _ => (&[], &[]),
+        };
+        Surroundings { before, after }
     }
 }

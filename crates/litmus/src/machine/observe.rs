@@ -78,6 +78,7 @@ pub(super) fn observe(
         filter: question.filter.as_ref().map(convert).transpose()?,
         shown: shown.into_values().collect(),
         slots: observer.slots,
+        tries_unknowns: false,
         text,
         notation: observer.notation,
     };
@@ -200,6 +201,14 @@ impl Observer<'_> {
         let mut cells = |place| self.key(place).map(|key| self.cells(&key));
         let parts: Option<Vec<_>> = match atom {
             Atom::Numbers(left, right) => (left == right).then(Vec::new),
+            Atom::Ordered(sides, order) => match **sides {
+                Atom::Numbers(left, right) => (left.cmp(&right) == *order).then(Vec::new),
+                _ => {
+                    let ordered = |it: &Comparison| Comparison::Ordered(it.clone().into(), *order);
+                    let sides = self.comparison(sides)?;
+                    return sides.replace(&mut |it| Ok(Proposition::Atom(ordered(it))));
+                }
+            },
             Atom::Is(place, constant) => {
                 let (cells, values) = (cells(place)?, self.values(constant, place.line)?);
                 let same_length = cells.len() == values.len();
@@ -224,6 +233,11 @@ impl Observer<'_> {
         let name = |place| self.key(place).map(|key| self.name(&key));
         Ok(Proposition::Atom(match atom {
             Atom::Numbers(left, right) => format!("{left}={right}"),
+            Atom::Ordered(sides, order) => {
+                let mut text = String::new();
+                self.text(sides)?.write(&mut text);
+                text.replacen('=', if order.is_lt() { "<" } else { ">" }, 1)
+            }
             Atom::Same(left, right) => format!("{}={}", name(left)?, name(right)?),
             Atom::Is(place, constant) => {
                 let array = matches!(constant, Constant::Array(_));

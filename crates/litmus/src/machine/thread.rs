@@ -69,6 +69,11 @@ impl<'a> Thread<'a> {
         self.context.settings
     }
 
+    /// What the path assumes about the other threads.
+    pub fn waits(&mut self) -> &mut crate::Waits {
+        &mut self.path.waits
+    }
+
     pub fn has_variant(&self, name: &str) -> bool {
         self.context.settings.variants.contains(name)
     }
