@@ -5,9 +5,12 @@
 //! says about its instructions into paths. Each other folder is a dialect.
 
 mod bell;
+mod aarch64;
 mod c;
 mod gpu;
+mod flags;
 mod format;
+mod lisa;
 mod machine;
 mod outcome;
 mod path;

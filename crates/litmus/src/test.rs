@@ -23,6 +23,8 @@ pub enum Architecture {
     RiscV,
     /// C11, or the Linux kernel's C.
     C,
+    /// LISA, whose accesses have only the meaning that a bell file gives their tags.
+    Lisa,
     /// Nvidia's PTX.
     Ptx,
     /// OpenCL C.
@@ -51,6 +53,8 @@ type Reader = fn(&Sections) -> Result<Box<dyn Code>, Diagnostic>;
 const LANGUAGES: &[(&str, Architecture, Reader)] = &[
     ("AArch64", Architecture::AArch64, crate::machine::assembly::read::<crate::aarch64::AArch64>),
     ("C", Architecture::C, crate::c::read),
+    ("LISA", Architecture::Lisa, crate::machine::assembly::read::<crate::lisa::Lisa>),
+    ("Bell", Architecture::Lisa, crate::machine::assembly::read::<crate::lisa::Lisa>),
     ("PTX", Architecture::Ptx, crate::gpu::ptx::read),
     ("ptx", Architecture::Ptx, crate::gpu::ptx::read),
     ("OPENCL", Architecture::OpenCl, crate::gpu::opencl::read),

@@ -23,6 +23,10 @@ pub(crate) fn declares(bell: &Declarations, tag: &str) -> bool {
     bell.enums.iter().flat_map(|(_, tags)| tags).chain(event_tags(bell)).any(|known| known == tag)
 }
 
+pub(crate) fn unknown_tag(tag: &str) -> String {
+    format!("unknown tag `{tag}`: the bell file does not declare it")
+}
+
 fn event_tags(bell: &Declarations) -> impl Iterator<Item = &String> {
     bell.instructions.iter().flat_map(|instructions| instructions.positions.iter().flatten())
 }

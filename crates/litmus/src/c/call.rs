@@ -106,8 +106,7 @@ impl<'a> Lowering<'a> {
                 .iter()
                 .find(|tag| !self.tags.contains(&&***tag) && !crate::bell::declares(bell, tag))
         {
-            let message = format!("unknown tag `{tag}`: the bell file does not declare it");
-            return Err(self.error(message, within));
+            return Err(self.error(crate::bell::unknown_tag(tag), within));
         }
         Ok(Mode::Tags(call.tags.iter().map(|tag| self.tag(tag)).collect()))
     }

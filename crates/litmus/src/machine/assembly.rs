@@ -72,6 +72,11 @@ pub(crate) trait Dialect: Debug + Default + Send + Sync + 'static {
         Ok(())
     }
 
+    /// Why an instruction is wrong under these settings, whether or not it is reached.
+    fn check(&self, _instruction: &Self::Instruction, _settings: &Settings) -> Result<(), String> {
+        Ok(())
+    }
+
     /// Declares the sets and classes that depend on the test.
     fn declare(&self, _builder: &mut Builder, _settings: &Settings) -> Result<(), Diagnostic> {
         Ok(())
@@ -86,7 +91,9 @@ pub(crate) trait Dialect: Debug + Default + Send + Sync + 'static {
     ) -> Flow;
 
     /// Changes the finished program.
-    fn amend(&self, _program: &mut Program) {}
+    fn amend(&self, _program: &mut Program, _settings: &Settings) -> Result<(), Diagnostic> {
+        Ok(())
+    }
 }
 
 #[derive(Debug)]
@@ -117,6 +124,9 @@ pub(crate) fn read<D: Dialect>(sections: &Sections) -> Result<Box<dyn Code>, Dia
 
 impl<D: Dialect> Code for Assembly<D> {
     fn program(&self, settings: &Settings) -> Result<Program, Diagnostic> {
+        for (instruction, line) in self.threads.iter().flat_map(|it| &it.instructions) {
+            self.dialect.check(instruction, settings).map_err(|it| self.frame.error(*line, it))?;
+        }
         let variables: Vec<_> = self.names.variables.iter().map(String::as_str).collect();
         let labels: Vec<_> =
             self.names.labels.iter().map(|(name, at)| (at.thread, &**name)).collect();
@@ -144,7 +154,7 @@ impl<D: Dialect> Code for Assembly<D> {
             })?;
         }
         let mut program = builder.finish(self.hash.clone());
-        self.dialect.amend(&mut program);
+        self.dialect.amend(&mut program, settings)?;
         Ok(program)
     }
 }
