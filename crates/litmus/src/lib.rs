@@ -6,6 +6,7 @@
 
 mod bell;
 mod aarch64;
+mod arm;
 mod c;
 mod gpu;
 mod flags;
@@ -14,8 +15,11 @@ mod lisa;
 mod machine;
 mod outcome;
 mod path;
+mod power;
+mod riscv;
 mod term;
 mod test;
+mod x86;
 
 pub use c::Macros;
 pub use gpu::{Script, Surroundings, Waits};

@@ -1,6 +1,6 @@
 //! Values, and terms that compute them from what reads see.
 
-use crate::EventIndex;
+use crate::{EventIndex, flags};
 
 /// A shared variable of a test.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -118,6 +118,8 @@ pub enum Unary {
     ReverseBits(Size),
     /// The bytes in reverse order within each container of this size.
     ReverseBytes(Size),
+    /// The flags N and Z of a result, as bits 3 and 2.
+    Flags(Size),
     /// How far a pointer is from the start of its variable.
     Offset,
     /// A pointer that is a multiple of this size from the start of its variable. Else undefined.
@@ -150,6 +152,7 @@ impl Unary {
             }
             Unary::Small if i32::try_from(number).is_ok() => number,
             Unary::Small => return Err(Undefined("128-bit arithmetic on more than 32 bits")),
+            Unary::Flags(size) => flags::of_result(size, number),
             Unary::Offset | Unary::Aligned(_) => return Err(Undefined(NOT_A_POINTER)),
         }))
     }
@@ -227,6 +230,10 @@ pub enum Binary {
     UnsignedMaximum,
     /// The smaller one, without sign.
     UnsignedMinimum,
+    /// The flags N, Z, C and V of the sum, as bits 3 to 0.
+    SumFlags(Size),
+    /// Those of the difference, also of pointers.
+    DifferenceFlags(Size),
     /// The left address. Undefined if it is the right one, which has accesses of another size.
     Avoid,
 }
@@ -269,12 +276,15 @@ impl Binary {
             Binary::Minimum => a.min(b),
             Binary::UnsignedMaximum => (a as u64).max(b as u64) as i64,
             Binary::UnsignedMinimum => (a as u64).min(b as u64) as i64,
+            Binary::SumFlags(size) => flags::of_sum(size, a, b),
+            Binary::DifferenceFlags(size) => flags::of_difference(size, a, b),
             Binary::Avoid => a,
         })
     }
 
     fn on_pointers(self, left: Value, right: Value) -> Result<Value, Undefined> {
         use Value::{Address as Pointer, Integer};
+        const MEANINGLESS: Undefined = Undefined("arithmetic that has no meaning for a pointer");
         match (self, left, right) {
             (Binary::Equal, ..) => Ok(Integer((left == right).into())),
             (Binary::NotEqual, ..) => Ok(Integer((left != right).into())),
@@ -288,7 +298,10 @@ impl Binary {
             (Binary::Less, Integer(0), _) | (Binary::Greater, _, Integer(0)) => Ok(Integer(1)),
             (Binary::Avoid, ..) if left == right => Err(Undefined(MIXED_SIZES)),
             (Binary::Avoid, ..) => Ok(left),
-            _ => Err(Undefined("arithmetic that has no meaning for a pointer")),
+            (Binary::DifferenceFlags(_), ..) => {
+                flags::of_pointers(left, right).map(Integer).ok_or(MEANINGLESS)
+            }
+            _ => Err(MEANINGLESS),
         }
     }
 }

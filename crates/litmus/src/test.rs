@@ -52,6 +52,11 @@ type Reader = fn(&Sections) -> Result<Box<dyn Code>, Diagnostic>;
 /// The first word of a file, and what reads the rest.
 const LANGUAGES: &[(&str, Architecture, Reader)] = &[
     ("AArch64", Architecture::AArch64, crate::machine::assembly::read::<crate::aarch64::AArch64>),
+    ("X86", Architecture::X86, crate::machine::assembly::read::<crate::x86::X86>),
+    ("X86_64", Architecture::X86_64, crate::machine::assembly::read::<crate::x86::X86_64>),
+    ("ARM", Architecture::Arm, crate::machine::assembly::read::<crate::arm::Arm>),
+    ("PPC", Architecture::Power, crate::machine::assembly::read::<crate::power::Power>),
+    ("RISCV", Architecture::RiscV, crate::machine::assembly::read::<crate::riscv::RiscV>),
     ("C", Architecture::C, crate::c::read),
     ("LISA", Architecture::Lisa, crate::machine::assembly::read::<crate::lisa::Lisa>),
     ("Bell", Architecture::Lisa, crate::machine::assembly::read::<crate::lisa::Lisa>),

@@ -185,6 +185,22 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// Takes a comma and what `operand` reads after it.
+    pub fn next_operand<T>(
+        &mut self,
+        operand: impl FnOnce(&mut Self) -> Result<T, Diagnostic>,
+    ) -> Result<T, Diagnostic> {
+        self.expect(",")?;
+        operand(self)
+    }
+
+    /// Takes a token that `meaning` knows. `what` is for the message: "a register".
+    pub fn known<T>(&mut self, what: &str, meaning: impl FnOnce(&str) -> Option<T>) -> Result<T, Diagnostic> {
+        let found = meaning(self.peek()).ok_or_else(|| self.expected(what))?;
+        self.take();
+        Ok(found)
+    }
+
     /// Whether a number, with a sign or none, is next.
     pub fn at_integer(&self) -> bool {
         let digits = self.rest.get(usize::from(self.peek() == "-"));

@@ -99,6 +99,14 @@ impl Thread<'_> {
         old.flowing_from(event)
     }
 
+    /// Makes the last two accesses one, which is single-copy atomic.
+    pub fn join_accesses(&mut self) {
+        if let [.., first, second] = self.accesses[..] {
+            let events = self.union(first.events, second.events);
+            self.joined.push(events);
+        }
+    }
+
     fn record(&mut self, mark: usize, address: Data, size: Size, aligned: bool) -> Events {
         let events = self.since(mark);
         self.link(Link::Data, address.from, events);

@@ -5,7 +5,7 @@ pub(crate) use super::listing::{Names, Target};
 use super::listing::{self, Listing};
 use super::{Builder, DEFAULT_UNROLL, Data, Machine, NamedRegister, Register, Setup, Thread};
 use crate::format::table::Table;
-use crate::format::{Cursor, Frame, Location, Sections};
+use crate::format::{Cursor, Frame, Location, Section, Sections};
 use crate::test::Code;
 use crate::{Label, Program, Settings, Value};
 use rustc_hash::FxHashMap;
@@ -32,6 +32,8 @@ pub(crate) enum Flow {
     FreeJump(Target),
     /// To the address in a register.
     Indirect(Data),
+    /// To the end of the thread.
+    Exit,
 }
 
 /// An assembly language. A value of the type holds what a test says beyond its instructions.
@@ -59,6 +61,16 @@ pub(crate) trait Dialect: Debug + Default + Send + Sync + 'static {
     /// prints, and what the hash has in its place.
     fn spell_symbolic(register: Register, prefix: &str, name: &str) -> (String, String) {
         (prefix.to_string() + &Self::register_name(register), format!("{prefix}%{name}"))
+    }
+
+    /// The code as pieces of text with their lines, if it must change before it is split into cells.
+    fn rewrite(_code: Cursor) -> Result<Option<Vec<(String, u32)>>, Diagnostic> {
+        Ok(None)
+    }
+
+    /// A name in an instruction that the hash numbers among the labels, also if it is a variable.
+    fn hashed_as_label<'a>(_cell: &Cursor<'a>) -> Option<&'a str> {
+        None
     }
 
     /// Reads an instruction, and gives its text as herd7 hashes it.
@@ -107,7 +119,14 @@ struct Assembly<D: Dialect> {
 
 pub(crate) fn read<D: Dialect>(sections: &Sections) -> Result<Box<dyn Code>, Diagnostic> {
     let frame = Frame::parse(sections)?;
-    let tokens = sections.code.tokens()?;
+    let mut tokens = sections.code.tokens()?;
+    let pieces = D::rewrite(sections.code.cursor(&tokens))?;
+    if let Some(pieces) = &pieces {
+        tokens.clear();
+        for (text, line) in pieces {
+            tokens.extend(Section { text, line: *line, ..sections.code }.tokens()?);
+        }
+    }
     let Table { columns, mut trailer } = Table::parse(&sections.code, &tokens)?;
     let mut dialect = D::default();
     dialect.read_extras(&frame, &mut trailer)?;
@@ -115,7 +134,7 @@ pub(crate) fn read<D: Dialect>(sections: &Sections) -> Result<Box<dyn Code>, Dia
         let (word, language) = (trailer.peek(), sections.language);
         return Err(trailer.error(format!("`{word}:` is not supported in {language} tests")));
     }
-    let mut names = Names::new(&frame, &columns)?;
+    let mut names = Names::new::<D>(&frame, &columns)?;
     let read = |(thread, column)| listing::read::<D>(&frame, thread, column, &mut names);
     let (threads, lines): (Vec<_>, Vec<_>) =
         columns.iter().enumerate().map(read).collect::<Result<_, _>>()?;
@@ -188,6 +207,7 @@ impl<D: Dialect> Assembly<D> {
                 Flow::Next => Some(at.moved(1)),
                 Flow::Jump(target) | Flow::FreeJump(target) => Some(target),
                 Flow::Indirect(address) => self.follow(thread, address),
+                Flow::Exit => break,
             };
             let Some(next) = next.filter(|&next| self.is_code(next)) else {
                 thread.refuse("a jump to something that is not an instruction");
@@ -252,6 +272,14 @@ fn address_of(target: Target) -> i64 {
 }
 
 impl Thread<'_> {
+    /// A return to a caller that is not in the test. It ends the thread with `-variant telechat`.
+    pub fn leave(&mut self, mnemonic: &str) -> Flow {
+        if !self.has_variant("telechat") {
+            self.refuse(format!("`{mnemonic}` has nowhere to go; with `-variant telechat` it ends the thread"));
+        }
+        Flow::Exit
+    }
+
     /// The address of a place in the code: its label, or else a number.
     pub fn code_address(&mut self, target: Target) -> Data {
         match target.label {

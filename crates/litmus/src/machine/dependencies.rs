@@ -46,8 +46,7 @@ impl Thread<'_> {
             (self.those(|it| it.role.loads()), self.those(|it| it.role.is_memory()));
         let stores = self.those(|it| it.role.writes_memory());
 
-        let between_registers =
-            flow_where(&|from, to| from.role.conducts() && to.role.conducts());
+        let between_registers = flow_where(&|from, to| from.role.conducts() && to.role.conducts());
         let through_registers = (between_registers | &self.linked(&[Link::Register])).closure();
         let from_loads = flow.starting_in(&loads);
         let from_stores = self.linked(&[Link::Control]).starting_in(&stores);

@@ -76,6 +76,8 @@ pub(crate) enum Role {
     Jump,
     /// A choice within an instruction: in `B` and `PRED`.
     Predicate,
+    /// The trace of an instruction that has no other event.
+    Nothing,
     RegisterRead(Register),
     RegisterWrite(Register),
 }

@@ -28,8 +28,18 @@ impl Thread<'_> {
         operands: StoreConditional,
         store: impl FnOnce(&mut Self, Data) -> Events,
     ) {
-        let StoreConditional { reservation, address, data, .. } = operands;
         let succeeds = !operands.must_fail && self.choose(2) == 1;
+        self.decided_store_conditional(succeeds, operands, store);
+    }
+
+    /// The same for a caller that has forked itself.
+    pub fn decided_store_conditional(
+        &mut self,
+        succeeds: bool,
+        operands: StoreConditional,
+        store: impl FnOnce(&mut Self, Data) -> Events,
+    ) {
+        let StoreConditional { reservation, address, data, .. } = operands;
         let reserved = self.read(reservation);
         let nothing = self.integer(0);
         let cleared = self.write(reservation, nothing);

@@ -1,6 +1,6 @@
 //! From a finished run to its path: the relations and classes that the model uses.
 
-use super::layout::{add_group, relate_all};
+use super::layout::{add_group, relate_all, relate_as_one_access};
 use super::vocabulary::{Class, Pairs, Set};
 use super::{Data, Events, Link, Register, Role, Thread};
 use crate::{Binary, EventIndex, Path, TermId, Unary, Value};
@@ -34,6 +34,7 @@ impl Thread<'_> {
             let computed = [all.addr, all.data, all.ctrl, all.depend, all.success];
             DEPENDENCIES.into_iter().zip(&computed).for_each(|(name, pairs)| self.add(name, pairs));
         }
+        self.add_causes(&within);
         self.add_groups();
         self.add_classes();
         if context.vocabulary.wants_class(Class::SameOffset) {
@@ -129,20 +130,38 @@ impl Thread<'_> {
         self.branch(equal)
     }
 
+    fn add_causes(&mut self, within: &Relation) {
+        let reads =
+            self.nodes.iter().enumerate().filter(|it| it.1.role.is_memory() && it.1.role.loads());
+        for (id, read) in reads.filter(|_| self.context.layout.piece.is_none()) {
+            let later = within.successors(EventId(id as u32)).map(|to| &self.nodes[to.0 as usize]);
+            let writes = later.filter(|node| node.role.writes_memory());
+            self.path.causes.extend(writes.filter_map(|write| read.index.zip(write.index)));
+        }
+    }
+
     fn add_groups(&mut self) {
-        let context = self.context;
+        let vocabulary = &self.context.vocabulary;
         for access in std::mem::take(&mut self.accesses) {
-            let members = self.members(access.events).iter();
-            let mut group: Vec<_> =
-                members.filter_map(|id| self.nodes[id.0 as usize].index).collect();
-            if context.machine.big_endian {
-                group.reverse();
-            }
-            if access.aligned && context.vocabulary.wants(Pairs::Aligned) {
+            let group = self.by_address(access.events);
+            if access.aligned && vocabulary.wants(Pairs::Aligned) {
                 relate_all(&mut self.path, Pairs::Aligned, &group);
             }
-            add_group(&mut self.path, &context.vocabulary, group);
+            add_group(&mut self.path, vocabulary, group);
         }
+        for events in std::mem::take(&mut self.joined) {
+            let group = self.by_address(events);
+            relate_as_one_access(&mut self.path, vocabulary, &group);
+        }
+    }
+
+    fn by_address(&self, access: Events) -> Vec<EventIndex> {
+        let members = self.members(access).iter();
+        let mut group: Vec<_> = members.filter_map(|id| self.nodes[id.0 as usize].index).collect();
+        if self.context.machine.big_endian {
+            group.reverse();
+        }
+        group
     }
 
     fn add_classes(&mut self) {

@@ -267,13 +267,17 @@ fn initial_write(
 
 /// Says that these events, by rising address, are one access.
 pub(super) fn add_group(path: &mut Path, vocabulary: &Vocabulary, group: Vec<EventIndex>) {
-    for relation in [Pairs::SameAccess, Pairs::SameAccessAgain] {
-        if vocabulary.wants(relation) {
-            relate_all(path, relation, &group);
-        }
-    }
+    relate_as_one_access(path, vocabulary, &group);
     if group.len() > 1 {
         path.groups.push(group);
+    }
+}
+
+pub(super) fn relate_as_one_access(path: &mut Path, vocabulary: &Vocabulary, group: &[EventIndex]) {
+    for relation in [Pairs::SameAccess, Pairs::SameAccessAgain] {
+        if vocabulary.wants(relation) {
+            relate_all(path, relation, group);
+        }
     }
 }
 

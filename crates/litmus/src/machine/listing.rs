@@ -34,23 +34,25 @@ pub(crate) struct Names {
     pub(super) exported: BTreeSet<usize>,
     pub(super) variables: Vec<String>,
     pub(super) sizes: Vec<Size>,
+    /// The variables that the hash numbers among the labels.
+    like_labels: BTreeSet<String>,
     /// The instruction that is being read.
     here: Target,
 }
 
-fn hashed_label(place: usize) -> String {
-    format!("L{place:02}")
-}
-
 impl Names {
-    pub(super) fn new(frame: &Frame, columns: &[Column]) -> Result<Names, Diagnostic> {
+    pub(super) fn new<D: Dialect>(frame: &Frame, columns: &[Column]) -> Result<Names, Diagnostic> {
         let here = Target { thread: 0, index: 0, label: None };
         let mut labels = BTreeMap::new();
+        let mut like_labels = BTreeSet::new();
         for (thread, column) in columns.iter().enumerate() {
             let mut next = Target { thread, ..here };
             for item in &column.items {
                 match item {
-                    Item::Instruction(_) => next.index += 1,
+                    Item::Instruction(cell) => {
+                        next.index += 1;
+                        like_labels.extend(D::hashed_as_label(cell).map(String::from));
+                    }
                     Item::Label(Token { text, line, .. }) => {
                         if labels.insert(*text, next).is_some() {
                             return Err(
@@ -61,11 +63,13 @@ impl Names {
                 }
             }
         }
+        like_labels.retain(|name| !labels.contains_key(name.as_str()));
         let numbered = labels.into_iter().enumerate();
         let labels =
             numbered.map(|(place, (name, at))| (name.into(), Target { label: Some(place), ..at }));
         let (exported, variables, sizes) = Default::default();
-        let mut names = Names { labels: labels.collect(), exported, variables, sizes, here };
+        let labels = labels.collect();
+        let mut names = Names { labels, exported, variables, sizes, like_labels, here };
         for value in frame.init.iter().flat_map(|item| item.value.scalars()) {
             if let Constant::Label(_, name) = value {
                 names.exported.extend(names.find(name));
@@ -76,6 +80,22 @@ impl Names {
 
     fn find(&self, name: &str) -> Option<usize> {
         self.labels.binary_search_by(|label| label.0.as_str().cmp(name)).ok()
+    }
+
+    /// How the hash spells a label.
+    pub fn hashed(&self, name: &str) -> String {
+        let labels = self.labels.partition_point(|label| label.0.as_str() < name);
+        let others = self.like_labels.iter().take_while(|other| other.as_str() < name).count();
+        format!("L{:02}", labels + others)
+    }
+
+    pub fn is_label(&self, name: &str) -> bool {
+        self.find(name).is_some()
+    }
+
+    /// Whether the initial state, or an instruction that was read, puts a label in a register.
+    pub fn exports_labels(&self) -> bool {
+        !self.exported.is_empty()
     }
 
     /// The instruction that is being read.
@@ -96,16 +116,18 @@ impl Names {
     /// Takes a label of this thread. Also gives its spelling for the hash.
     pub fn label(&self, cursor: &mut Cursor) -> Result<(Target, String), Diagnostic> {
         let name = cursor.word("a label")?;
-        match self.find(name).map(|place| (self.labels[place].1, hashed_label(place))) {
+        match self.find(name).map(|place| (self.labels[place].1, self.hashed(name))) {
             Some(found) if found.0.thread == self.here.thread => Ok(found),
             Some(_) => Err(cursor.error(format!("the label `{name}` is in another thread"))),
             None => Err(cursor.error(format!("the label `{name}` is not defined"))),
         }
     }
 
-    /// Says that an instruction puts this label in a register.
-    pub fn export(&mut self, target: Target) {
+    /// Says that an instruction puts this place in a register. Gives it by its label, if it has one.
+    pub fn export(&mut self, target: Target) -> Target {
+        let target = if target.label.is_some() { target } else { self.labelled(target) };
         self.exported.extend(target.label);
+        target
     }
 
     /// Says that an instruction names this variable.
@@ -141,9 +163,7 @@ pub(super) fn read<D: Dialect>(
     let (mut instructions, mut lines) = (Vec::new(), Vec::new());
     for item in &column.items {
         match *item {
-            Item::Label(token) => {
-                lines.extend(names.find(token.text).map(|at| hashed_label(at) + ":"))
-            }
+            Item::Label(token) => lines.push(names.hashed(token.text) + ":"),
             Item::Instruction(cursor) => {
                 names.here = Target { thread, index: instructions.len() as i64, label: None };
                 let (instruction, text) = match symbolic.is_empty() {
@@ -234,8 +254,11 @@ fn parse_symbolic<D: Dialect>(
     let mut restored = String::new();
     for part in text.split_inclusive(is_gap) {
         let word = part.trim_end_matches(is_gap);
-        let symbolic = spellings.iter().flatten().find(|spelling| spelling.0 == word);
-        restored.extend([symbolic.map_or(word, |spelling| &spelling.1), &part[word.len()..]]);
+        // Arm's `MOVW` is hashed with no space before its register.
+        let before = |register| word.strip_suffix(register).filter(|it| it.chars().all(char::is_uppercase));
+        let symbolic = spellings.iter().flatten().find_map(|it| Some((before(&it.0)?, &*it.1)));
+        let (before, name) = symbolic.unwrap_or((word, ""));
+        restored.extend([before, name, &part[word.len()..]]);
     }
     Ok((instruction, restored))
 }

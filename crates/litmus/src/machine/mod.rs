@@ -14,6 +14,7 @@ mod exclusive;
 mod finish;
 mod layout;
 mod listing;
+pub(crate) mod mnemonic;
 mod observe;
 mod terms;
 mod thread;

@@ -30,6 +30,8 @@ pub(crate) struct Thread<'a> {
     pub(super) links: Vec<(Link, EventId, EventId)>,
     /// The accesses, before they are split, that are single-copy atomic.
     pub(super) accesses: Vec<super::access::Whole>,
+    /// The events of each pair of them that is single-copy atomic as a whole.
+    pub(super) joined: Vec<Events>,
     pool: Vec<EventId>,
     /// The value of each register that was written, and the event that wrote it.
     registers: FxHashMap<Register, (TermId, EventId)>,
@@ -52,6 +54,7 @@ impl<'a> Thread<'a> {
             nodes: Vec::with_capacity(32),
             links: Vec::with_capacity(32),
             accesses: Vec::new(),
+            joined: Vec::new(),
             pool: Vec::with_capacity(64),
             registers: FxHashMap::default(),
             line: 0,
@@ -249,7 +252,8 @@ impl Thread<'_> {
         let mut kept = smallvec::SmallVec::<[EventId; 8]>::from_slice(self.members(events));
         let current = |to: EventId| self.nodes[to.0 as usize].instance == self.instance;
         for &(kind, from, to) in self.links.iter().rev().take_while(|link| current(link.2)) {
-            if kinds.contains(&kind) && [from, to].iter().all(|it| self.members(events).contains(it))
+            if kinds.contains(&kind)
+                && [from, to].iter().all(|it| self.members(events).contains(it))
             {
                 kept.retain(|event| *event != end(from, to));
             }
@@ -265,6 +269,20 @@ impl Thread<'_> {
             let seconds = &self.pool[to.start as usize..to.end as usize];
             self.links.extend(seconds.iter().map(|&second| (link, first, second)));
         }
+    }
+
+    /// Runs `body`, and links `earlier` to those of its events into which none of the others flows.
+    pub fn after<T>(&mut self, link: Link, earlier: Events, body: impl FnOnce(&mut Self) -> T) -> T {
+        let (mark, links) = (self.mark() as u32, self.links.len());
+        let result = body(self);
+        let inner = &self.links[links..];
+        let is_first = |event: &EventId| {
+            !inner.iter().any(|&(kind, from, to)| kind == Link::Data && from.0 >= mark && to == *event)
+        };
+        let start = self.pool.len() as u32;
+        self.pool.extend((mark..self.nodes.len() as u32).map(EventId).filter(is_first));
+        self.link(link, earlier, Events { start, end: self.pool.len() as u32 });
+        result
     }
 
     pub(super) fn each_node(&mut self, events: Events, change: impl Fn(&mut Node)) {
@@ -336,6 +354,11 @@ impl Thread<'_> {
             Some(&(term, _)) => Data { term, from: Events::NONE },
             None => self.constant(self.context.initial_value(self.number, register)),
         }
+    }
+
+    /// Whether the initial state gives the register a value.
+    pub fn is_initialized(&self, register: Register) -> bool {
+        self.context.registers.initial.contains_key(&(self.number, register))
     }
 
     pub fn read(&mut self, register: Register) -> Data {

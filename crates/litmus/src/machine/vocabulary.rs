@@ -153,6 +153,7 @@ impl Vocabulary {
             Role::Load | Role::Store => &[Set::Explicit, Set::Executed],
             Role::Update => &[Set::Explicit, Set::Executed, Set::Update],
             Role::Addressed { .. } | Role::Marker => &[],
+            Role::Nothing => &[Set::NoLocation],
             Role::Fence => &[Set::Fence, Set::NoLocation],
             Role::Jump => &[Set::Branch, Set::Jump, Set::NoLocation],
             Role::Predicate => &[Set::Branch, Set::Predicate, Set::NoLocation],
