@@ -1,4 +1,4 @@
-//! The models, as relations and axioms.
+//! The models of `check`, over bit matrices. Tests hold them to the cat files.
 //!
 //! RC11 follows Lahav, Vafeiadis, Kang, Hur and Dreyer (PLDI 2017). Departures:
 //! - Release sequences are C++20's: a write, then read-modify-writes. There is no same-thread clause.
@@ -127,7 +127,7 @@ impl<'a> Relations<'a> {
         release.then(&sequence).then(&acquire)
     }
 
-    pub fn hb(&self, model: Model) -> Relation {
+    fn hb(&self, model: Model) -> Relation {
         let synchronisation = match model {
             Model::Rc11 | Model::Ra => self.sw(),
             Model::Sc | Model::Tso => self.live_rf.clone(),

@@ -1,12 +1,17 @@
-//! The axioms of the built-in memory models, written plainly over bit matrices. They are the
-//! definition: the oracle filters by them, and every witness is held against them before it is
-//! shown. A witness can be too long for matrices, so `sparse` states the same axioms over vector
-//! clocks. Depends only on `graph`.
+//! Memory models. Depends on `cat`, `graph` and `source`.
+//!
+//! A model is a cat file. `compile` turns it into a `circuit` of relation operations for one set of
+//! events, and [`Bounds`] runs that on candidates that are only partly chosen.
+//!
+//! For `check`, the files in `models/` are the definition: `definition` runs them on an execution,
+//! for the oracle and for each witness. `axioms` states four of them over matrices, for the
+//! engine, and `sparse` over vector clocks, for executions that are too long for matrices.
 
 mod axioms;
 mod built_in;
 mod circuit;
 mod compile;
+mod definition;
 mod digraph;
 mod events;
 mod form;
@@ -57,15 +62,20 @@ impl Model {
         }
     }
 
-    /// Whether the model allows the execution, whose `rf` may point anywhere in its list of events.
-    /// The cost is cubic: meant for up to a few thousand events.
+    /// Whether the model's cat file allows the execution, whose `rf` may point anywhere in its list
+    /// of events. The cost is cubic: meant for up to a few thousand events.
+    pub fn allows(self, execution: &Execution) -> bool {
+        definition::allows(self, execution)
+    }
+
+    /// The same as [`Self::allows`], and many times as fast.
     pub fn consistent(self, execution: &Execution) -> bool {
         Relations::of(execution).consistent(self)
     }
 
-    /// Happens-before, which is transitive and includes program order. Costs as [`Self::consistent`].
+    /// Happens-before, which is transitive and includes program order. Costs as [`Self::allows`].
     pub fn happens_before(self, execution: &Execution) -> Relation {
-        Relations::of(execution).hb(self)
+        definition::happens_before(self, execution)
     }
 
     /// Checks that an execution of any length is well formed and consistent, or says what is wrong.
@@ -73,10 +83,16 @@ impl Model {
         self.clocks_if_admitted(execution).map(drop)
     }
 
-    /// Checks that the model [admits](Self::admits) a witness's execution, and that this shows the
-    /// error that is claimed. Else says what is wrong, naming events by their places.
+    /// Checks that the model [admits](Self::admits) a witness's execution, that this shows the
+    /// error that is claimed, and, unless it is too long, that the cat file [allows](Self::allows)
+    /// it. Else says what is wrong, naming events by their places.
     pub fn confirms(self, witness: &Witness) -> Result<(), String> {
-        witness::check(witness, &self.clocks_if_admitted(&witness.execution)?)
+        let execution = &witness.execution;
+        witness::check(witness, &self.clocks_if_admitted(execution)?)?;
+        if definition::fits(execution) && !self.allows(execution) {
+            return Err(format!("{}.cat forbids the execution", self.name()));
+        }
+        Ok(())
     }
 
     fn clocks_if_admitted(self, execution: &Execution) -> Result<Clocks<'_>, String> {

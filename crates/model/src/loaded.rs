@@ -44,6 +44,9 @@ impl Position {
     /// The first statement.
     pub const START: Position = Position(0);
 
+    /// After all statements.
+    pub(crate) const END: Position = Position(u64::MAX);
+
     /// The one after it.
     pub fn next(self) -> Position {
         Position(self.0 + 1)

@@ -36,13 +36,18 @@ fn waits_and_retries_lose_nothing_that_literal_loops_reach() {
 }
 
 #[test]
-fn vector_clocks_and_bit_matrices_accept_the_same_graphs() {
+fn cat_files_vector_clocks_and_bit_matrices_accept_the_same_graphs() {
     let refused = Cell::new(0);
     for sample in samples(0..600) {
         // The weakest model tries the most graphs.
         let audit = |execution: &Execution, consistent: bool| {
             for model in Model::ALL {
-                let (admitted, allowed) = (model.admits(execution), model.consistent(execution));
+                let (admitted, allowed) = (model.admits(execution), model.allows(execution));
+                assert_eq!(
+                    model.consistent(execution),
+                    allowed,
+                    "{model:?}\n{sample}{execution:#x?}"
+                );
                 assert_eq!(
                     admitted.is_ok(),
                     allowed,

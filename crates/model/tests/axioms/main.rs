@@ -12,6 +12,7 @@ fn check(rows: &[(&str, &str)]) {
         let execution = execution(text);
         for model in Model::ALL {
             let allowed = allowing.split(' ').any(|name| name == model.name());
+            assert_eq!(model.allows(&execution), allowed, "cat, {model:?}: {text}");
             assert_eq!(model.consistent(&execution), allowed, "matrices, {model:?}: {text}");
             assert_eq!(model.admits(&execution).is_ok(), allowed, "clocks, {model:?}: {text}");
         }

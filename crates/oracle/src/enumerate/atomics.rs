@@ -100,7 +100,7 @@ impl Search<'_> {
     }
 
     fn is_consistent(&self, execution: &Execution) -> bool {
-        let consistent = self.query.model.consistent(execution);
+        let consistent = self.query.model.allows(execution);
         self.query.audit.inspect(|audit| audit(execution, consistent));
         consistent
     }
