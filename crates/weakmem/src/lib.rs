@@ -1,8 +1,8 @@
 //! Is this concurrent code right on weakly ordered memory?
 //!
 //! The public face of the workspace: [`load`] a program, [`check`] it, and show the [`Outcome`]
-//! with a [`Report`]. The `weakmem` binary adds arguments, limits and an exit status. This crate
-//! may depend on every other.
+//! with a [`Report`]. Litmus tests run in the [`simulator`]. The `weakmem` binary adds arguments,
+//! limits and an exit status. This crate may depend on every other.
 //!
 //! ```no_run
 //! use weakmem::{Model, Monitor, Report, Request, Settings};
@@ -13,6 +13,8 @@
 //! print!("{}", Report::new(&outcome, Model::Rc11, Some(&*program))?.text(false));
 //! # Ok::<(), weakmem::Diagnostic>(())
 //! ```
+
+pub mod simulator;
 
 pub use bytecode::Frontend;
 pub use explore::{Monitor, Observer, Progress, Settings, Stealing};

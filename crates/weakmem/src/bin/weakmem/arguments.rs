@@ -29,15 +29,27 @@ pub enum Command {
     /// Explore every execution of a C program, and show the first that has an error
     #[command(after_help = EXIT_STATUS)]
     Check(Check),
+    /// List the outcomes that a memory model allows of litmus tests, as herd7 does
+    #[command(override_help = crate::litmus::HELP, disable_help_flag = true)]
+    Litmus {
+        // herd7's options have one dash and take effect in order, so the command reads them itself.
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        words: Vec<OsString>,
+    },
+    /// List the built-in memory models, or print one in the cat language
+    Models {
+        /// The model to print
+        name: Option<String>,
+    },
 }
 
 /// What every command takes.
-#[derive(Debug, Args)]
+#[derive(Debug, Default, Args)]
 #[command(next_help_heading = "Output and limits")]
 pub struct Common {
     /// Print the result as one JSON object
     #[arg(long, global = true)]
-    json: bool,
+    pub json: bool,
     /// How many threads search [default: all cores]
     #[arg(long, short, global = true, value_name = "N", value_parser = jobs)]
     pub jobs: Option<NonZeroUsize>,
@@ -48,6 +60,13 @@ pub struct Common {
     /// [default: three quarters of the machine's or the container's]
     #[arg(long, global = true, value_name = "SIZE", value_parser = bytes)]
     pub memory: Option<u64>,
+}
+
+impl Common {
+    pub fn jobs(&self) -> NonZeroUsize {
+        let all_cores = || std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
+        self.jobs.unwrap_or_else(all_cores)
+    }
 }
 
 #[derive(Debug, Args)]
@@ -108,14 +127,14 @@ fn no_checkpoints(_: &str) -> Result<String, &'static str> {
     Err("checkpoints are not supported")
 }
 
-fn jobs(text: &str) -> Result<NonZeroUsize, String> {
+pub fn jobs(text: &str) -> Result<NonZeroUsize, String> {
     /// Far above any machine's cores, and below what a system lets one process start.
     const MOST: usize = 4096;
     let jobs = text.parse::<NonZeroUsize>().ok().filter(|jobs| jobs.get() <= MOST);
     jobs.ok_or_else(|| format!("expected a number from 1 to {MOST}"))
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     match text.parse::<f64>() {
         Ok(seconds) if seconds > 0.0 => {
             Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
@@ -124,7 +143,7 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     }
 }
 
-fn bytes(text: &str) -> Result<u64, &'static str> {
+pub fn bytes(text: &str) -> Result<u64, &'static str> {
     const EXPECTED: &str = "expected a positive number of megabytes, or a size such as 512M or 2G";
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
     let shift = match unit.to_ascii_lowercase().as_str() {

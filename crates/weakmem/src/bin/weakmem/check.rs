@@ -4,7 +4,6 @@ use crate::Answer;
 use crate::arguments::{Check, Common};
 use crate::console::{self, Format, Status};
 use crate::watch::{self, Watch};
-use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 use std::thread;
@@ -14,8 +13,9 @@ use weakmem::{
     Verdict,
 };
 
-/// Room for the recursion over nested types and constants. Only the pages in use cost memory.
-const STACK_BYTES: usize = 256 << 20;
+/// Room for the recursion over nested types and constants, and in cat models. Only the pages in use
+/// cost memory.
+pub const STACK_BYTES: usize = 256 << 20;
 
 /// How long a search may take to notice that it was stopped, before it is left behind.
 const GRACE: Duration = Duration::from_secs(1);
@@ -81,9 +81,8 @@ pub fn run(check: Check, common: &Common, format: Format) -> Answer {
 }
 
 fn settings(check: &Check, common: &Common) -> Settings<'static> {
-    let all_cores = || thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
     let mut settings = Settings::new(check.model);
-    settings.jobs = common.jobs.unwrap_or_else(all_cores);
+    settings.jobs = common.jobs();
     settings.leaks = check.leaks;
     settings.program.strong_cas = check.strong_cas;
     settings.program.unroll = check.unroll;

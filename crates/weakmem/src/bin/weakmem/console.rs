@@ -1,9 +1,11 @@
 //! Standard output, standard error and the exit status. Nothing here panics on a closed pipe.
 
 use clap::error::{ContextKind, ContextValue};
+use std::cell::Cell;
 use std::io::{self, ErrorKind, IsTerminal, Write};
-use std::sync::Mutex;
+use std::panic::AssertUnwindSafe;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 use weakmem::Diagnostic;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,19 +47,34 @@ pub fn show_progress(line: &str) {
     PROGRESS_SHOWN.store(true, Relaxed);
 }
 
+/// Prints a part of the answer. If nobody reads it, the rest is not worth computing.
+pub fn print(text: &str) {
+    if let Err(error) = write(text) {
+        std::process::exit(after_failed_write(&error, Status::Ok) as i32);
+    }
+}
+
+fn write(text: &str) -> io::Result<()> {
+    note("");
+    let mut out = io::stdout().lock();
+    out.write_all(text.as_bytes()).and_then(|()| out.flush())
+}
+
+fn after_failed_write(error: &io::Error, status: Status) -> Status {
+    if error.kind() == ErrorKind::BrokenPipe {
+        return status;
+    }
+    note(&format!("error: cannot write the result: {error}\n"));
+    Status::Refused
+}
+
 /// Prints the answer and exits, without waiting for other threads or freeing anything.
 pub fn finish(text: &str, mut status: Status) -> ! {
     // Never released: of several threads that panic at once, only one answers.
     static ANSWERING: Mutex<()> = Mutex::new(());
     let _only_one = ANSWERING.lock();
-    note("");
-    let mut out = io::stdout().lock();
-    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            note(&format!("error: cannot write the result: {error}\n"));
-            status = Status::Refused;
-        }
-        _ => {}
+    if let Err(error) = write(text) {
+        status = after_failed_write(&error, status);
     }
     std::process::exit(status as i32)
 }
@@ -99,7 +116,22 @@ pub fn usage_error(error: &clap::Error, format: Format) -> ! {
     finish_refused(&Diagnostic::new(cause.trim_start_matches("error: ")), format)
 }
 
-/// Makes a panic on any thread end the process, so that no other thread waits for it for ever.
+thread_local! {
+    /// Inside [`contain_panic`]: what stops the threads that this one has started.
+    static CONTAINING: Cell<Option<Arc<AtomicBool>>> = const { Cell::new(None) };
+    static CONTAINED: Cell<Option<Diagnostic>> = const { Cell::new(None) };
+}
+
+/// Makes a panic on this thread end only `work`, so that a bug which one input meets costs no other
+/// its answer. `stop` is set before unwinding begins, since that may wait for other threads.
+pub fn contain_panic<T>(stop: &Arc<AtomicBool>, work: impl FnOnce() -> T) -> Result<T, Diagnostic> {
+    CONTAINING.set(Some(Arc::clone(stop)));
+    let result = std::panic::catch_unwind(AssertUnwindSafe(work));
+    CONTAINING.set(None);
+    result.map_err(|_| CONTAINED.take().unwrap_or_else(|| weakmem::internal_error("a panic")))
+}
+
+/// Makes any other panic end the process, so that no thread waits for the dead one for ever.
 pub fn report_panics(format: Format) {
     std::panic::set_hook(Box::new(move |panic| {
         let backtrace = std::backtrace::Backtrace::capture();
@@ -107,6 +139,9 @@ pub fn report_panics(format: Format) {
             note(&backtrace.to_string());
         }
         let cause = panic.to_string().replace("panicked at", "at").replacen('\n', " ", 1);
-        refuse(&weakmem::internal_error(&cause), format)
+        let error = weakmem::internal_error(&cause);
+        let Some(stop) = CONTAINING.take() else { refuse(&error, format) };
+        stop.store(true, Relaxed);
+        CONTAINED.set(Some(error));
     }));
 }

@@ -11,7 +11,7 @@ use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 use weakmem::{Cut, Diagnostic, Monitor};
 
 /// How often the limits are looked at. News ends a wait at once, so this delays nothing.
-const TICK: Duration = Duration::from_millis(8);
+pub const TICK: Duration = Duration::from_millis(8);
 
 /// When progress is first shown, and how often after that.
 #[derive(Clone, Copy)]
@@ -27,7 +27,8 @@ const IN_LOGS: Pace = Pace { first: Duration::from_secs(30), every: Duration::fr
 pub struct Watch {
     started: Instant,
     timeout: Duration,
-    memory: u64,
+    /// The default is looked up at the first tick, which a short run never reaches.
+    memory: Option<u64>,
     interrupted: Arc<AtomicBool>,
     system: System,
     on_screen: bool,
@@ -41,14 +42,13 @@ impl Watch {
             signal_hook::flag::register(signal, Arc::clone(&interrupted))
                 .map_err(|error| Diagnostic::new(format!("cannot handle signals: {error}")))?;
         }
-        let mut system = System::new();
         let on_screen = console::is_screen(&std::io::stderr());
         Ok(Self {
             started: Instant::now(),
             timeout: limits.timeout.unwrap_or(Duration::MAX),
-            memory: limits.memory.unwrap_or_else(|| default_memory(&mut system)),
+            memory: limits.memory,
             interrupted,
-            system,
+            system: System::new(),
             on_screen,
             next_progress: pace(on_screen).first,
         })
@@ -60,19 +60,34 @@ impl Watch {
             if let Ok(news) = news.recv_timeout(TICK) {
                 return Ok(news);
             }
-            if self.was_interrupted() {
-                return Err(Cut::Interrupt);
+            if let Some(cut) = self.limit() {
+                return Err(cut);
             }
             let elapsed = self.started.elapsed();
-            if elapsed >= self.timeout {
-                return Err(Cut::Timeout);
-            }
-            if self.resident_bytes() > self.memory {
-                return Err(Cut::Memory);
-            }
             if elapsed >= self.next_progress {
                 self.show_progress(monitor, elapsed);
             }
+        }
+    }
+
+    /// The limit that has been reached, if any.
+    pub fn limit(&mut self) -> Option<Cut> {
+        if self.was_interrupted() {
+            return Some(Cut::Interrupt);
+        }
+        if self.started.elapsed() >= self.timeout {
+            return Some(Cut::Timeout);
+        }
+        let memory = *self.memory.get_or_insert_with(|| default_memory(&mut self.system));
+        (self.resident_bytes() > memory).then_some(Cut::Memory)
+    }
+
+    /// Only on a terminal, since scripts put standard error into the logs that they parse.
+    pub fn show_tests(&mut self, done: usize, all: usize) {
+        let elapsed = self.started.elapsed();
+        if self.on_screen && elapsed >= self.next_progress {
+            self.next_progress = elapsed + ON_SCREEN.every;
+            console::show_progress(&report::tests_meter(done, all, elapsed));
         }
     }
 

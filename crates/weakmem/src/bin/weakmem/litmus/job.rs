@@ -1,0 +1,130 @@
+//! What a worker does with one test: read it, simulate it, and put the result into words.
+
+use super::inputs::{self, Input};
+use super::options::{Destination, Options};
+use super::selection::Selection;
+use crate::console::Format;
+use report::simulation::{Entry, Figure, Simulation, dot, svg};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
+use std::time::Instant;
+use weakmem::simulator::{Simulator, read_test};
+use weakmem::{Cut, Diagnostic};
+
+/// The whole run.
+pub struct Job {
+    pub options: Options,
+    pub inputs: Vec<Input>,
+    selection: Selection,
+    simulator: Simulator,
+}
+
+/// What became of a test.
+pub enum Fate {
+    Answered(Output),
+    /// The options leave it out.
+    Skipped,
+    Refused(Diagnostic),
+    Cut(Cut),
+}
+
+/// A test's result, ready to be written.
+#[derive(Default)]
+pub struct Output {
+    /// Empty with `--json`.
+    pub text: String,
+    pub entry: Option<Entry>,
+    /// Says which loop met its bound.
+    pub bound: Option<String>,
+    pub warning: Option<String>,
+    pub files: Vec<(PathBuf, String)>,
+}
+
+impl Job {
+    pub fn new(options: Options) -> Result<Self, Diagnostic> {
+        if let Destination::Folder(folder) = &options.pictures {
+            std::fs::create_dir_all(folder).map_err(|error| {
+                Diagnostic::at(
+                    folder.to_string_lossy(),
+                    0,
+                    format!("cannot make the folder: {error}"),
+                )
+            })?;
+        }
+        Ok(Self {
+            inputs: inputs::of_command_line(&options.inputs)?,
+            selection: Selection::read(&options.selection)?,
+            simulator: Simulator::new(options.setup.clone())?,
+            options,
+        })
+    }
+
+    /// How messages name a test.
+    pub fn file(&self, test: usize) -> String {
+        match &self.inputs[test] {
+            Ok(path) => path.to_string_lossy().into_owned(),
+            Err(error) => error.location.as_ref().map(|at| at.file.clone()).unwrap_or_default(),
+        }
+    }
+
+    /// Runs a test with so many threads. `None` if it was stopped.
+    pub fn run(
+        &self,
+        test: usize,
+        jobs: usize,
+        stop: &AtomicBool,
+    ) -> Result<Option<Fate>, Diagnostic> {
+        let started = Instant::now();
+        let path = self.inputs[test].as_ref().map_err(Clone::clone)?;
+        let mut test = read_test(path)?;
+        if !self.selection.admit(&mut test) {
+            return Ok(Some(Fate::Skipped));
+        }
+        let quantifier = self.selection.quantifier(&test);
+        let Some(simulation) = self.simulator.run(&test, quantifier, jobs, stop)? else {
+            return Ok(None);
+        };
+        if simulation.bad && self.options.hide_bad {
+            return Ok(Some(Fate::Skipped));
+        }
+        let mut output = Output { bound: simulation.warning(), ..Output::default() };
+        self.draw(&simulation, path, &mut output);
+        match self.options.format() {
+            Format::Text => output.text += &simulation.block(started.elapsed()),
+            Format::Json => output.entry = Some(Entry::answered(&simulation)),
+        }
+        Ok(Some(Fate::Answered(output)))
+    }
+
+    fn draw(&self, simulation: &Simulation, path: &Path, output: &mut Output) {
+        let Options { pictures, style, suffix, setup, .. } = &self.options;
+        if *pictures == Destination::Nowhere {
+            return;
+        }
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        let shown = simulation.figures(style);
+        let why = Vec::from_iter(simulation.why_figure(style));
+        if setup.most_pictures.is_none() && shown.len() == Simulator::MOST_PICTURES {
+            let (file, most) = (&simulation.file, shown.len());
+            output.warning =
+                Some(format!("{file}: the pictures stop at {most}; -nshow allows more"));
+        }
+        let Destination::Folder(folder) = pictures else {
+            let graphs = dot(&shown) + &dot(&why);
+            output.text = format!("\nDOTBEGIN {name}\nDOTCOM dot\n{graphs}\nDOTEND {name}\n");
+            return;
+        };
+        let mut add = |ending: &str, draw: fn(&[Figure]) -> String, figures: &[Figure]| {
+            output.files.push((folder.join(format!("{name}{suffix}.{ending}")), draw(figures)));
+        };
+        // herd7 writes this file even if it is empty, and makefiles count on it.
+        add("dot", dot, &shown);
+        if !shown.is_empty() {
+            add("svg", svg, &shown);
+        }
+        if !why.is_empty() {
+            add("why.dot", dot, &why);
+            add("why.svg", svg, &why);
+        }
+    }
+}

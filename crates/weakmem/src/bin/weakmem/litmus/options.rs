@@ -1,0 +1,190 @@
+//! Reading herd7's command line and its configuration files. Each option takes effect as it is
+//! read, so a later one overrides an earlier one, and `-conf` sees only the `-I` before it.
+
+use super::table::{self, Effect};
+use crate::arguments::Common;
+use crate::console::Format;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use weakmem::Diagnostic;
+use weakmem::simulator::{BuiltIn, ModelName, Setup, Style, find, read};
+
+/// How many configuration files may be open inside each other.
+const CONFIGURATION_DEPTH: usize = 16;
+
+/// All that the command line says.
+#[derive(Default)]
+pub struct Options {
+    /// Its folders are complete only when all options are read.
+    pub setup: Setup,
+    pub common: Common,
+    pub inputs: Vec<PathBuf>,
+    pub includes: Vec<String>,
+    pub libdir: Option<PathBuf>,
+    pub selection: SelectionFiles,
+    /// `-timeout`, which holds for each test.
+    pub test_timeout: Option<Duration>,
+    pub stop_at_failure: bool,
+    /// `-badexecs false`
+    pub hide_bad: bool,
+    pub pictures: Destination,
+    /// Added to the names of picture files.
+    pub suffix: String,
+    pub style: Style,
+    pub warnings: Vec<String>,
+    /// What to print in place of running tests. No later option is read.
+    pub reply: Option<String>,
+    /// How many configuration files are open.
+    depth: usize,
+}
+
+/// The files that choose among the tests, and change their names and kinds.
+#[derive(Default)]
+pub struct SelectionFiles {
+    pub names: Vec<PathBuf>,
+    pub select: Vec<PathBuf>,
+    pub excluded: Vec<PathBuf>,
+    pub rename: Vec<PathBuf>,
+    pub kinds: Vec<PathBuf>,
+}
+
+/// Where pictures go.
+#[derive(Default, PartialEq, Eq)]
+pub enum Destination {
+    #[default]
+    Nowhere,
+    StandardOutput,
+    Folder(PathBuf),
+}
+
+impl Options {
+    pub fn parse(mut words: impl Iterator<Item = OsString>) -> Result<Self, Diagnostic> {
+        let mut options = Self::default();
+        while options.reply.is_none()
+            && let Some(word) = words.next()
+        {
+            match word.to_str().filter(|word| word.starts_with('-')) {
+                Some("--") => options.inputs.extend(words.by_ref().map(PathBuf::from)),
+                Some(option) => options.take_option(option, &mut words)?,
+                None => options.inputs.push(word.into()),
+            }
+        }
+        if options.format() == Format::Json && options.pictures == Destination::StandardOutput {
+            return Err(Diagnostic::new("`-o -` and `--json` both need standard output"));
+        }
+        options.setup.folders = options.folders();
+        options.setup.draw = options.pictures != Destination::Nowhere;
+        options.settle_model();
+        Ok(options)
+    }
+
+    /// Scripts name herd7's own files, and count on its installation to have them.
+    fn settle_model(&mut self) {
+        let Setup { model, folders, bell, .. } = &mut self.setup;
+        if let Some(ModelName::File(file)) = model
+            && let Some(built_in) = BuiltIn::standing_for(file)
+            && find(folders, file).is_none()
+        {
+            let name = built_in.name;
+            self.warnings
+                .push(format!("there is no {file}, so the built-in {name} stands in for it"));
+            *model = Some(ModelName::BuiltIn(built_in));
+        }
+        if let (Some(ModelName::BuiltIn(BuiltIn { name, bell: Some(_), .. })), Some(bell)) =
+            (model, bell)
+        {
+            self.warnings
+                .push(format!("{bell} is not read, since {name} has a bell file of its own"));
+        }
+    }
+
+    pub fn format(&self) -> Format {
+        if self.common.json { Format::Json } else { Format::Text }
+    }
+
+    fn take_option(
+        &mut self,
+        word: &str,
+        rest: &mut impl Iterator<Item = OsString>,
+    ) -> Result<(), Diagnostic> {
+        let (spelling, attached) = match word.split_once('=') {
+            Some((spelling, value)) => (spelling, Some(value.to_owned())),
+            None => (word, None),
+        };
+        let effect = table::option(spelling).ok_or_else(|| {
+            Diagnostic::new(format!("`{spelling}` is not an option; --help lists them"))
+        })?;
+        let value = match (effect.takes_value(), attached) {
+            (true, Some(value)) => Ok(value),
+            (true, None) => match rest.next() {
+                Some(value) => value.into_string().map_err(|_| "needs a value in UTF-8"),
+                None => Err("needs a value"),
+            },
+            (false, Some(_)) => Err("takes no value"),
+            (false, None) => Ok(String::new()),
+        };
+        let value = value.map_err(|cause| Diagnostic::new(format!("`{spelling}` {cause}")))?;
+        self.apply(effect, spelling, &value)
+    }
+
+    fn apply(&mut self, effect: Effect, spelling: &str, value: &str) -> Result<(), Diagnostic> {
+        let result = match effect {
+            Effect::Configuration(fixed) => return self.configure(fixed.unwrap_or(value)),
+            Effect::Switch(switch) => {
+                switch(self);
+                Ok(())
+            }
+            Effect::Value(set) => set(self, value),
+            Effect::Accepted(kind) => kind.check(value),
+            Effect::Only(values, _) if values.contains(&&*value.to_ascii_lowercase()) => Ok(()),
+            Effect::Only(_, hint) => Err(format!("this is not supported{hint}")),
+        };
+        result.map_err(|cause| Diagnostic::new(format!("`{spelling} {value}`: {cause}")))
+    }
+
+    fn configure(&mut self, name: &str) -> Result<(), Diagnostic> {
+        if self.depth == CONFIGURATION_DEPTH {
+            let message =
+                format!("configuration files are nested more than {CONFIGURATION_DEPTH} deep");
+            return Err(Diagnostic::new(message));
+        }
+        let path = find(&self.folders(), name).ok_or_else(|| {
+            Diagnostic::new(format!("cannot find {name}; name its folder with -I, before -conf"))
+        })?;
+        self.depth += 1;
+        for (line, text) in (1..).zip(read(&path)?.lines()) {
+            self.take_key(text.trim()).map_err(|error| match error.location {
+                Some(_) => error,
+                None => Diagnostic::at(path.to_string_lossy(), line, error.message),
+            })?;
+        }
+        self.depth -= 1;
+        Ok(())
+    }
+
+    /// A line of a configuration file: `key value` or `key = value`.
+    fn take_key(&mut self, line: &str) -> Result<(), Diagnostic> {
+        if line.is_empty() || line.starts_with('#') {
+            return Ok(());
+        }
+        let (key, value) = line.split_at(line.find([' ', '\t', '=']).unwrap_or(line.len()));
+        let value = value.trim_start();
+        let value = value.strip_prefix('=').unwrap_or(value).trim_start();
+        match table::key(key) {
+            None => Err(Diagnostic::new(format!("`{key}` is not a key of configuration files"))),
+            Some(_) if value.is_empty() => Err(Diagnostic::new(format!("`{key}` needs a value"))),
+            Some(effect) => self.apply(effect, key, value),
+        }
+    }
+
+    /// Where files are looked for after the current folder, by the options so far.
+    fn folders(&self) -> Vec<PathBuf> {
+        let include = |folder: &String| match (folder.strip_prefix('+'), &self.libdir) {
+            (Some(below), Some(libdir)) => libdir.join(below),
+            _ => Path::new(folder).to_owned(),
+        };
+        let herdlib = std::env::var_os("HERDLIB").map(PathBuf::from);
+        self.includes.iter().map(include).chain(herdlib).chain(self.libdir.clone()).collect()
+    }
+}

@@ -1,0 +1,172 @@
+//! Writing the results in the order of the input, whichever ends first.
+
+use super::job::{Fate, Job, Output};
+use crate::console::{self, Format, Status};
+use report::simulation::{Entry, JsonList};
+use std::collections::{BTreeMap, HashSet};
+use std::ops::ControlFlow;
+use weakmem::{Cut, Diagnostic};
+
+pub struct Printer<'a> {
+    job: &'a Job,
+    /// The first test that is not yet written.
+    next: usize,
+    /// Tests that ended before an earlier one.
+    waiting: BTreeMap<usize, Fate>,
+    /// For standard output.
+    pending: String,
+    json: JsonList,
+    bounds: Vec<String>,
+    /// The errors outside tests that were shown. A model's is the same for many tests.
+    shown: HashSet<String>,
+    refused: usize,
+    cut: usize,
+}
+
+impl<'a> Printer<'a> {
+    pub fn new(job: &'a Job) -> Self {
+        Self {
+            job,
+            next: 0,
+            waiting: BTreeMap::new(),
+            pending: String::new(),
+            json: JsonList::default(),
+            bounds: Vec::new(),
+            shown: HashSet::new(),
+            refused: 0,
+            cut: 0,
+        }
+    }
+
+    /// How many tests have ended.
+    pub fn received(&self) -> usize {
+        self.next + self.waiting.len()
+    }
+
+    /// Writes what is next in order. Breaks when the run is over.
+    pub fn take(&mut self, results: impl Iterator<Item = (usize, Fate)>) -> ControlFlow<()> {
+        self.waiting.extend(results);
+        while let Some(fate) = self.waiting.remove(&self.next) {
+            self.write(self.next, fate);
+            self.next += 1;
+            if self.refused > 0 && self.job.options.stop_at_failure {
+                return ControlFlow::Break(());
+            }
+        }
+        self.flush();
+        if self.next < self.job.inputs.len() {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
+    }
+
+    /// Writes the tests that have ended, and gives up the others. Only the first of those is named,
+    /// since most have not even begun.
+    pub fn cut_rest(&mut self, cut: Cut) {
+        let mut first = Some(Fate::Cut(cut.clone()));
+        for test in self.next..self.job.inputs.len() {
+            match self.waiting.remove(&test).or_else(|| first.take()) {
+                Some(fate) => self.write(test, fate),
+                None => self.count_cut(test, &cut),
+            }
+        }
+    }
+
+    /// The rest of standard output, and the exit status.
+    pub fn finish(mut self) -> (String, Status) {
+        let tests = self.job.inputs.len();
+        for (count, what) in [(self.refused, "refused"), (self.cut, "cut by a limit")] {
+            if count > 0 && tests > 1 {
+                self.note(&format!("{count} of {tests} tests {what}\n"));
+            }
+        }
+        let (verdict, status) = match (self.refused, self.cut) {
+            (0, 0) => (Some("ok"), Status::Ok),
+            (0, _) => (Some("inconclusive"), Status::Inconclusive),
+            _ => (None, Status::Refused),
+        };
+        if self.job.options.format() == Format::Json {
+            self.pending += &self.json.end(verdict, &self.bounds);
+        }
+        (self.pending, status)
+    }
+
+    fn write(&mut self, test: usize, fate: Fate) {
+        match fate {
+            Fate::Answered(output) => {
+                if let Err(error) = self.answer(output) {
+                    self.refused += 1;
+                    self.note(&report::refusal_text(&error));
+                }
+            }
+            Fate::Skipped => {}
+            Fate::Refused(error) => self.refuse(&self.job.file(test), &error),
+            Fate::Cut(cut) => {
+                let (file, limit) = (self.job.file(test), reason(&cut).1);
+                self.note(&report::warning_text(&format!("{file}: no result before {limit}")));
+                self.count_cut(test, &cut);
+            }
+        }
+    }
+
+    fn answer(&mut self, output: Output) -> Result<(), Diagnostic> {
+        self.pending += &output.text;
+        for warning in output.bound.iter().chain(&output.warning) {
+            self.note(&report::warning_text(warning));
+        }
+        if let Some(entry) = &output.entry {
+            self.pending += &self.json.add(entry);
+            self.bounds.extend(output.bound);
+        }
+        output.files.iter().try_for_each(|(path, text)| {
+            let cause = |error| format!("cannot write it: {error}");
+            std::fs::write(path, text)
+                .map_err(|error| Diagnostic::at(path.to_string_lossy(), 0, cause(error)))
+        })
+    }
+
+    fn refuse(&mut self, file: &str, error: &Diagnostic) {
+        self.refused += 1;
+        self.add_entry(|| Entry::refused(file, error));
+        if error.location.as_ref().is_some_and(|at| at.file == file) {
+            self.note(&report::refusal_text(error));
+        } else if self.shown.insert(error.to_string()) {
+            let message = format!("{}\n  met when running {file}", error.message.trim_end());
+            self.note(&report::refusal_text(&Diagnostic { message, ..error.clone() }));
+        }
+    }
+
+    fn count_cut(&mut self, test: usize, cut: &Cut) {
+        self.cut += 1;
+        self.add_entry(|| Entry::cut(&self.job.file(test), reason(cut).0));
+    }
+
+    fn add_entry(&mut self, entry: impl FnOnce() -> Entry) {
+        if self.job.options.format() == Format::Json {
+            self.pending += &self.json.add(&entry());
+        }
+    }
+
+    /// Logs often hold both streams, so a message must not overtake the blocks before it.
+    fn note(&mut self, text: &str) {
+        self.flush();
+        console::note(text);
+    }
+
+    fn flush(&mut self) {
+        if !self.pending.is_empty() {
+            console::print(&self.pending);
+            self.pending.clear();
+        }
+    }
+}
+
+/// For JSON, and for people.
+fn reason(cut: &Cut) -> (&'static str, &'static str) {
+    match cut {
+        Cut::Timeout => ("timeout", "the time limit"),
+        Cut::Memory => ("memory", "the memory limit"),
+        _ => ("interrupt", "the interrupt"),
+    }
+}

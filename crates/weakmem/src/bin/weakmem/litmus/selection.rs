@@ -1,0 +1,84 @@
+//! Choosing tests by name, and changing their names and kinds.
+
+use super::inputs;
+use super::options::SelectionFiles;
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+use weakmem::Diagnostic;
+use weakmem::simulator::{Quantifier, Test, read, read_test};
+
+pub struct Selection {
+    /// If there are none, every test is wanted.
+    wanted: Option<HashSet<String>>,
+    excluded: HashSet<String>,
+    new_names: HashMap<String, String>,
+    kinds: HashMap<String, Option<Quantifier>>,
+}
+
+impl Selection {
+    pub fn read(files: &SelectionFiles) -> Result<Self, Diagnostic> {
+        let new_names = table(&files.rename, |name| match name {
+            "" => Err("a new name is missing".to_owned()),
+            name => Ok(name.to_owned()),
+        })?;
+        let names = |files| Ok(HashSet::from_iter(table(files, |_| Ok(()))?.into_keys()));
+        let mut wanted = names(&files.names)?;
+        if !files.select.is_empty() {
+            for path in inputs::of_command_line(&files.select)? {
+                let name = read_test(&path?)?.name;
+                wanted.insert(new_names.get(&name).cloned().unwrap_or(name));
+            }
+        }
+        let chooses = !(files.names.is_empty() && files.select.is_empty());
+        Ok(Self {
+            wanted: chooses.then_some(wanted),
+            excluded: names(&files.excluded)?,
+            new_names,
+            kinds: table(&files.kinds, kind)?,
+        })
+    }
+
+    /// Renames the test, and says whether it is to run.
+    pub fn admit(&self, test: &mut Test) -> bool {
+        if let Some(name) = self.new_names.get(&test.name) {
+            test.name.clone_from(name);
+        }
+        self.wanted.as_ref().is_none_or(|wanted| wanted.contains(&test.name))
+            && !self.excluded.contains(&test.name)
+    }
+
+    /// The quantifier that replaces the test's own.
+    pub fn quantifier(&self, test: &Test) -> Option<Quantifier> {
+        *self.kinds.get(&test.name)?
+    }
+}
+
+fn kind(word: &str) -> Result<Option<Quantifier>, String> {
+    match word {
+        "Allow" | "Allowed" => Ok(Some(Quantifier::Exists)),
+        "Forbid" | "Forbidden" => Ok(Some(Quantifier::NotExists)),
+        "Require" | "Required" => Ok(Some(Quantifier::Forall)),
+        "" | "Unknown" | "???" | "---" => Ok(None),
+        _ => Err(format!("`{word}` is no kind; the kinds are Allowed, Forbidden and Required")),
+    }
+}
+
+/// Reads lines that hold a test's name, and then perhaps a word.
+fn table<T>(
+    files: &[PathBuf],
+    parse: impl Fn(&str) -> Result<T, String>,
+) -> Result<HashMap<String, T>, Diagnostic> {
+    let mut table = HashMap::new();
+    for path in files {
+        for (line, text) in (1..).zip(read(path)?.lines()) {
+            let mut words =
+                text.split_whitespace().take_while(|word| !word.starts_with(['#', '%']));
+            let Some(name) = words.next() else { continue };
+            let value = parse(words.next().unwrap_or_default().trim_matches('"'));
+            let value =
+                value.map_err(|cause| Diagnostic::at(path.to_string_lossy(), line, cause))?;
+            table.insert(name.to_owned(), value);
+        }
+    }
+    Ok(table)
+}

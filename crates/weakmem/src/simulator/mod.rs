@@ -1,0 +1,137 @@
+//! Running litmus tests: which model each gets, and the steps from a test to its outcomes.
+//!
+//! ```
+//! use std::sync::atomic::AtomicBool;
+//! use weakmem::simulator::{Setup, Simulator, Test};
+//!
+//! let text = "X86 SB
+//! { }
+//!  P0          | P1          ;
+//!  MOV [x],$1  | MOV [y],$1  ;
+//!  MOV EAX,[y] | MOV EAX,[x] ;
+//! exists (0:EAX=0 /\\ 1:EAX=0)";
+//! let test = Test::parse("SB.litmus", text)?;
+//! let simulator = Simulator::new(Setup::default())?;
+//! let simulation = simulator.run(&test, None, 1, &AtomicBool::new(false))?.expect("not stopped");
+//! assert!(simulation.holds());
+//! # Ok::<(), weakmem::Diagnostic>(())
+//! ```
+
+mod choice;
+mod files;
+mod models;
+mod setup;
+mod variants;
+
+pub use choice::ModelName;
+pub use files::{find, read, read_test};
+pub use litmus::{Quantifier, Test};
+pub use model::BuiltIn;
+pub use report::simulation::{Events, Simulation, Style};
+pub use setup::{Setup, Shown};
+pub use simulate::Effort;
+pub use variants::add_variant;
+
+use litmus::{Macros, Settings};
+use models::{Loaded, Models};
+use simulate::{Options, Outcome};
+use source::Diagnostic;
+use std::sync::atomic::AtomicBool;
+
+/// Runs tests under one [`Setup`], from any number of threads, and reads each model once. Models
+/// recurse deeply, so a thread that runs tests needs a stack of 256 MB.
+pub struct Simulator {
+    setup: Setup,
+    macros: Option<Macros>,
+    models: Models,
+}
+
+impl Simulator {
+    /// How many pictures a test gets, unless [`Setup::most_pictures`] says otherwise.
+    pub const MOST_PICTURES: usize = 1000;
+
+    /// # Errors
+    /// The macro file is missing or broken. A model is read when the first test needs it.
+    pub fn new(setup: Setup) -> Result<Self, Diagnostic> {
+        let read_macros = |name: &String| {
+            let path = find(&setup.folders, name).ok_or_else(|| {
+                Diagnostic::new(format!("cannot find {name}; name its folder with -I"))
+            })?;
+            Macros::parse(&path.to_string_lossy(), &read(&path)?)
+        };
+        let macros = setup.macros.as_ref().map(read_macros).transpose()?;
+        Ok(Self { setup, macros, models: Models::default() })
+    }
+
+    /// Finds the outcomes of a test with up to `jobs` threads, or `None` if `stop` is set first.
+    /// A `quantifier` replaces the test's own.
+    ///
+    /// # Errors
+    /// The test or the model is wrong, or needs something that is not supported.
+    pub fn run(
+        &self,
+        test: &Test,
+        quantifier: Option<Quantifier>,
+        jobs: usize,
+        stop: &AtomicBool,
+    ) -> Result<Option<Simulation>, Diagnostic> {
+        let mut variants = self.setup.variants.clone();
+        for name in &test.variants {
+            add_variant(&mut variants, name)
+                .map_err(|cause| Diagnostic::at(&test.file, 0, cause))?;
+        }
+        let model = self.models.get(&self.setup, test, &variants)?;
+        let settings = Settings {
+            unroll: self.setup.unroll,
+            variants: &model.variants,
+            registers: model.cat.syntax().catdep,
+            bell: model.bell.as_ref(),
+            names: model.cat.names(),
+            hexadecimal: self.setup.hexadecimal,
+            macros: self.macros.as_ref().or(model.macros.as_ref()),
+        };
+        let mut program = test.program(&settings)?;
+        let condition = &mut program.condition;
+        condition.quantifier = quantifier.unwrap_or(condition.quantifier);
+        if self.setup.no_filter {
+            condition.drop_filter();
+        }
+        let options = self.setup.options(condition.quantifier, jobs);
+        let Some(outcome) = simulate::run(&program, &model.cat, &options, stop)? else {
+            return Ok(None);
+        };
+        let Some(outcome) = with_liveness(outcome, test, &settings, &model, jobs, stop)? else {
+            return Ok(None);
+        };
+        let is_flagged = |flag| outcome.flags.contains(flag);
+        Ok(Some(Simulation {
+            file: program.file,
+            name: test.name.clone(),
+            hash: program.hash,
+            model: model.name.clone(),
+            condition: program.condition,
+            bad: outcome.undefined || self.setup.bad_flag.as_ref().is_some_and(is_flagged),
+            outcome,
+        }))
+    }
+}
+
+/// Adds whether a thread can wait for ever, for the tests that ask.
+fn with_liveness(
+    mut outcome: Outcome,
+    test: &Test,
+    settings: &Settings,
+    model: &Loaded,
+    jobs: usize,
+    stop: &AtomicBool,
+) -> Result<Option<Outcome>, Diagnostic> {
+    let Some(program) = test.liveness(settings)? else { return Ok(Some(outcome)) };
+    let options = Options { jobs, effort: Effort::FirstWitness, ..Options::default() };
+    let Some(stuck) = simulate::run(&program, &model.cat, &options, stop)? else { return Ok(None) };
+    if stuck.satisfying > 0 {
+        outcome.flags.insert(Test::NON_TERMINATION.to_owned());
+    } else {
+        outcome.cut = outcome.cut.or(stuck.cut);
+    }
+    Ok(Some(outcome))
+}
