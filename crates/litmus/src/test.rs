@@ -57,6 +57,7 @@ const LANGUAGES: &[(&str, Architecture, Reader)] = &[
     ("ARM", Architecture::Arm, crate::machine::assembly::read::<crate::arm::Arm>),
     ("PPC", Architecture::Power, crate::machine::assembly::read::<crate::power::Power>),
     ("RISCV", Architecture::RiscV, crate::machine::assembly::read::<crate::riscv::RiscV>),
+    ("RISC-V", Architecture::RiscV, crate::machine::assembly::read::<crate::riscv::RiscV>),
     ("C", Architecture::C, crate::c::read),
     ("LISA", Architecture::Lisa, crate::machine::assembly::read::<crate::lisa::Lisa>),
     ("Bell", Architecture::Lisa, crate::machine::assembly::read::<crate::lisa::Lisa>),
@@ -167,6 +168,8 @@ pub struct Program {
     pub classes: Vec<String>,
     /// What is observed.
     pub condition: Condition,
+    /// For a test in C, how herd7 numbers values out of thin air.
+    pub(crate) thin_air: Option<std::sync::Arc<crate::c::ThinAir>>,
 }
 
 impl Program {
@@ -180,7 +183,8 @@ impl Program {
     /// The number of the [`Value::Unknown`] that goes round a cycle. `paths` has the place of each
     /// thread's path; `reads` has the thread and the event of each read that sees the value.
     pub fn name_unknown(&self, paths: &[usize], reads: &[(usize, EventIndex)]) -> u32 {
-        let _ = paths;
-        reads.iter().map(|&(thread, event)| thread as u32 * 100 + event.0).min().unwrap_or(0)
+        let own = || reads.iter().map(|&(thread, event)| thread as u32 * 100 + event.0).min();
+        let herd = self.thin_air.as_ref().and_then(|names| names.name(self, paths, reads));
+        herd.or_else(own).unwrap_or(0)
     }
 }

@@ -16,13 +16,15 @@ mod parts;
 mod primitives;
 mod run;
 pub(crate) mod syntax;
+mod thin_air;
 pub(crate) mod types;
 
 pub use macros::Macros;
+pub(crate) use thin_air::ThinAir;
 
 use crate::bell::{self, Extras};
 use crate::format::{Constant, Frame, Initial, Location, Section, Sections, Type};
-use crate::machine::{Builder, Machine, NamedRegister, Setup};
+use crate::machine::{Builder, DEFAULT_UNROLL, Machine, NamedRegister, Setup};
 use crate::test::Code;
 use crate::{Program, Settings, Size};
 use lex::Token;
@@ -30,6 +32,7 @@ use lower::Lowering;
 use parse::Parser;
 use run::Run;
 use source::Diagnostic;
+use std::sync::{Arc, OnceLock};
 use syntax::Thread;
 
 const MACHINE: Machine = Machine {
@@ -147,9 +150,13 @@ impl Code for Source {
         })?;
         let (atomic, other) = (builder.declare_set("A"), builder.declare_set("NA"));
         let tags = bell::declare_tags(&mut builder, settings.bell, &lowering.tags);
-        for steps in &threads {
+        let mut decisions = vec![Vec::new(); threads.len()];
+        for (steps, decisions) in threads.iter().zip(&mut decisions) {
             builder.thread(|thread| {
-                Run { thread, tags: &tags, decisions: Vec::new(), place: 0 }.body(steps)
+                let mut run = Run { thread, tags: &tags, decisions: Vec::new(), place: 0 };
+                run.body(steps)?;
+                decisions.extend((!run.thread.is_impossible()).then_some(run.decisions));
+                Ok(())
             })?;
         }
         let mut program = builder.finish(self.hash.clone());
@@ -158,6 +165,9 @@ impl Code for Source {
             events.for_each(|event| event.sets.push(other));
         }
         self.extras.apply(&mut program, settings)?;
+        let unroll = settings.unroll.unwrap_or(DEFAULT_UNROLL);
+        let reads = OnceLock::new();
+        program.thin_air = Some(Arc::new(ThinAir { threads, decisions, unroll, reads }));
         Ok(program)
     }
 }

@@ -28,12 +28,19 @@ pub(crate) struct Setup<'a, 'b> {
     pub threads: usize,
     /// The variables that the code names, in any order.
     pub variables: &'b [&'b str],
-    /// The labels of the code that can be values, with their threads.
-    pub labels: &'b [(usize, &'b str)],
+    /// The labels of the code.
+    pub labels: &'b [CodeLabel<'b>],
     /// The sizes of the code's accesses.
     pub sizes: &'b [Size],
     /// The register that a location other than a variable stands for.
     pub register: &'b dyn Fn(&Location) -> Option<NamedRegister>,
+}
+
+pub(crate) struct CodeLabel<'a> {
+    pub thread: usize,
+    pub name: &'a str,
+    /// The text of its instruction, if a load can read that.
+    pub instruction: Option<&'a str>,
 }
 
 /// What all runs share.
@@ -164,6 +171,7 @@ impl<'a> Builder<'a> {
             relations: vocabulary.relations.into_list(),
             classes: vocabulary.classes.into_list(),
             condition: self.condition,
+            thin_air: None,
         }
     }
 }
