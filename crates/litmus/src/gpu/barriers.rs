@@ -50,7 +50,7 @@ impl Run<'_, '_> {
         if rendezvous.waits && self.thread.choose(2) == 1 {
             self.thread.waits().arrivals.push(Arrival { passage: Passage::Blocked, ..arrival });
             match self.plan.goal {
-                Goal::Outcomes => self.wait("barrier"),
+                Goal::Outcomes => self.wait(),
                 Goal::Hangs => self.thread.waits().stake = Stake::Cause,
             }
             return ControlFlow::Break(());

@@ -63,10 +63,10 @@ impl Run<'_, '_> {
         let (visits, last) = (head.visits.len(), head.visits.last().cloned());
         let idle = last.as_ref().filter(|last| self.only_read_since(last, jump));
         match (self.plan.goal, idle) {
-            (Goal::Outcomes, Some(_)) if !self.plan.keeps_idle_iterations => self.wait(&jump.label),
+            (Goal::Outcomes, Some(_)) if !self.plan.keeps_idle_iterations => self.wait(),
             (Goal::Outcomes, _) if at_bound => {
                 if last.is_some_and(|last| self.changed_nothing_since(&last, jump)) {
-                    self.wait(&jump.label);
+                    self.wait();
                 } else {
                     self.thread.cut(jump.label.clone());
                 }
@@ -86,8 +86,7 @@ impl Run<'_, '_> {
 
     /// Ends a run that has no outcome. It is kept because another thread may need its events to
     /// reach the bound on loops, which must then be reported.
-    pub fn wait(&mut self, label: &str) {
-        self.thread.cut(label.into());
+    pub fn wait(&mut self) {
         self.thread.waits().stake = Stake::Bystander;
     }
 

@@ -47,21 +47,7 @@ pub(super) struct Gpu {
 impl Code for Gpu {
     fn program(&self, settings: &Settings) -> Result<Program, Diagnostic> {
         let mut program = self.build(&self.frame, settings, Goal::Outcomes)?;
-        let mut label = None;
-        for path in paths(&mut program).filter(|path| path.waits.stake == Stake::Outcome) {
-            match &path.ending {
-                Ending::Complete => continue,
-                Ending::Cut(cut) => drop(label.get_or_insert_with(|| cut.clone())),
-                Ending::Refused(_) => {}
-            }
-            path.waits.stake = Stake::Cause;
-        }
-        // The loop to report is one that was cut, and not one that waits beside it.
-        for path in paths(&mut program).filter(|path| path.waits.stake == Stake::Bystander) {
-            if let (Ending::Cut(own), Some(label)) = (&mut path.ending, &label) {
-                own.clone_from(label);
-            }
-        }
+        settle_bystanders(&mut program);
         program.condition.tries_unknowns = true;
         Ok(program)
     }
@@ -86,6 +72,26 @@ impl Code for Gpu {
             path.waits.stake = Stake::Bystander;
         }
         Ok(Some(program))
+    }
+}
+
+/// A path that waits for ever has no outcome. It stays only if another can be cut or refused, and
+/// then leaves the report to that one.
+fn settle_bystanders(program: &mut Program) {
+    let mut ending = None;
+    for path in paths(program).filter(|path| path.waits.stake == Stake::Outcome) {
+        match &path.ending {
+            Ending::Complete => continue,
+            Ending::Cut(_) => ending = Some(path.ending.clone()),
+            Ending::Refused(_) => ending = ending.or(Some(Ending::Complete)),
+        }
+        path.waits.stake = Stake::Cause;
+    }
+    for paths in &mut program.threads {
+        paths.retain_mut(|path| {
+            path.waits.stake != Stake::Bystander
+                || ending.as_ref().inspect(|ending| path.ending.clone_from(ending)).is_some()
+        });
     }
 }
 
