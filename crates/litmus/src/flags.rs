@@ -24,9 +24,10 @@ pub(crate) fn of_difference(size: Size, a: i64, b: i64) -> i64 {
     of_addition(size, a, !b, true)
 }
 
-/// Pointers are compared by their order, and each is above 0.
+/// Pointers and instructions are compared by their order, and each is above 0.
 pub(crate) fn of_pointers(left: Value, right: Value) -> Option<i64> {
-    let comparable = |value| matches!(value, Value::Address(_) | Value::Integer(0));
+    let comparable =
+        |value| matches!(value, Value::Address(_) | Value::Instruction(_) | Value::Integer(0));
     let order = left.cmp(&right) as i64;
     (comparable(left) && comparable(right)).then(|| of_difference(Size::Quad, order, 0))
 }

@@ -1,6 +1,6 @@
 //! What a test observes when its threads have ended, and what it asks about that.
 
-use crate::format::{Proposition, Shape};
+use crate::format::{Constant, Proposition, Shape};
 use crate::{Address, Size, Value};
 use std::fmt::{self, Write};
 use std::ops::Range;
@@ -48,6 +48,8 @@ impl fmt::Display for State {
 pub(crate) struct Notation {
     /// The names of the variables, by [`VariableId`](crate::VariableId).
     pub variables: Vec<String>,
+    /// The instructions that are values, sorted.
+    pub instructions: Vec<String>,
     /// The size of the machine's registers.
     pub word: Size,
     pub hexadecimal: bool,
@@ -59,6 +61,9 @@ impl Notation {
         let Shape { size, signed, .. } = shape.unwrap_or(Shape::scalar(self.word, true));
         // Writing to a string cannot fail.
         let _ = match value {
+            Value::Instruction(rank) => {
+                write!(out, "{}", Constant::Instruction(self.instructions[rank as usize].clone()))
+            }
             Value::Unknown(number) => write!(out, "S{number}"),
             Value::Integer(number) if self.hexadecimal => write!(out, "{:#x}", size.mask(number)),
             Value::Integer(number) if signed => write!(out, "{}", size.sign_extend(number)),

@@ -24,6 +24,8 @@ pub enum Value {
     Integer(i64),
     /// A pointer.
     Address(Address),
+    /// An instruction that was read from the code, by the rank of its text among those of the test.
+    Instruction(u32),
 }
 
 /// A place in [`Path::terms`](crate::Path::terms).
@@ -124,6 +126,8 @@ pub enum Unary {
     Offset,
     /// A pointer that is a multiple of this size from the start of its variable. Else undefined.
     Aligned(Size),
+    /// A pointer to a variable below this one. Else undefined, since the others stand for code.
+    Writable(VariableId),
     /// A pointer, or a number of at most 32 bits, with which 64 bits compute exactly. Else undefined.
     Small,
 }
@@ -134,6 +138,12 @@ impl Unary {
         let number = match operand {
             Value::Integer(number) => number,
             Value::Address(address) => return self.on_pointer(address),
+            Value::Instruction(_) if matches!(self, Unary::Mask(Size::Word | Size::Quad)) => {
+                return Ok(operand);
+            }
+            Value::Instruction(_) => {
+                return Err(Undefined("an operation on the bits of an instruction"));
+            }
             Value::Unknown(_) => return Err(Undefined("an operation on an unknown value")),
         };
         Ok(Value::Integer(match self {
@@ -153,7 +163,9 @@ impl Unary {
             Unary::Small if i32::try_from(number).is_ok() => number,
             Unary::Small => return Err(Undefined("128-bit arithmetic on more than 32 bits")),
             Unary::Flags(size) => flags::of_result(size, number),
-            Unary::Offset | Unary::Aligned(_) => return Err(Undefined(NOT_A_POINTER)),
+            Unary::Offset | Unary::Aligned(_) | Unary::Writable(_) => {
+                return Err(Undefined(NOT_A_POINTER));
+            }
         }))
     }
 
@@ -161,6 +173,8 @@ impl Unary {
         match self {
             Unary::Not => Ok(Value::Integer(0)),
             Unary::Offset => Ok(Value::Integer(address.offset.into())),
+            Unary::Writable(code) if address.variable >= code => Err(Undefined(STORE_TO_CODE)),
+            Unary::Writable(_) => Ok(Value::Address(address)),
             Unary::Aligned(size) if address.offset % size.bytes() != 0 => {
                 Err(Undefined("an unaligned access, which needs `-variant unaligned`"))
             }
@@ -175,6 +189,7 @@ impl Unary {
 }
 
 pub(crate) const NOT_A_POINTER: &str = "an access through a number that is not a pointer";
+const STORE_TO_CODE: &str = "a store to code is not supported (instruction fetch)";
 pub(crate) const MIXED_SIZES: &str =
     "accesses of different sizes to one variable, which need `-variant mixed`";
 
@@ -283,7 +298,7 @@ impl Binary {
     }
 
     fn on_pointers(self, left: Value, right: Value) -> Result<Value, Undefined> {
-        use Value::{Address as Pointer, Integer};
+        use Value::{Address as Pointer, Instruction, Integer};
         const MEANINGLESS: Undefined = Undefined("arithmetic that has no meaning for a pointer");
         match (self, left, right) {
             (Binary::Equal, ..) => Ok(Integer((left == right).into())),
@@ -291,7 +306,10 @@ impl Binary {
             (Binary::Add, Pointer(start), Integer(bytes))
             | (Binary::Add, Integer(bytes), Pointer(start)) => start.moved(bytes),
             (Binary::Subtract, Pointer(start), Integer(bytes)) => start.moved(bytes.wrapping_neg()),
-            (Binary::Subtract, Pointer(a), Pointer(b)) => Ok(Integer(a.cmp(&b) as i64)),
+            (Binary::Subtract, Pointer(_), Pointer(_))
+            | (Binary::Subtract, Instruction(_), Instruction(_)) => {
+                Ok(Integer(left.cmp(&right) as i64))
+            }
             (Binary::Or, pointer, Integer(0)) | (Binary::Or, Integer(0), pointer) => Ok(pointer),
             (Binary::Xor, ..) if left == right => Ok(Integer(0)),
             (Binary::Less, _, Integer(0)) | (Binary::Greater, Integer(0), _) => Ok(Integer(0)),

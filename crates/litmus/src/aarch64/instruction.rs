@@ -44,6 +44,8 @@ pub(crate) enum Control {
     Call(Target, Target),
     /// To the address in a register, perhaps leaving a return address.
     Indirect(Register, Option<Target>),
+    /// `RET` with no operand.
+    Return,
     IfFlags(Condition, Target),
     /// Tests a register, or one bit of it.
     IfZero {

@@ -58,6 +58,16 @@ impl Dialect for AArch64 {
         parse::instruction(cell, names)
     }
 
+    /// The hash keeps a few old spellings.
+    fn quote(hashed: &str) -> Option<String> {
+        let text = hashed.replace("ADDR ", "ADR ");
+        Some(if text.contains("]#") {
+            text.replace(", [", ",[").replace("]#", "],#")
+        } else {
+            text
+        })
+    }
+
     fn step(&self, thread: &mut Thread, state: &mut run::State, instruction: &Instruction) -> Flow {
         run::Core::new(thread, state).step(instruction)
     }

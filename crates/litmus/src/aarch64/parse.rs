@@ -4,7 +4,7 @@ use super::instruction::{
     Change, Computation, Condition, Control, Instruction, Operand, Operation,
 };
 use super::operands::{Operands, Parsed};
-use super::register::{LINK, Reg};
+use super::register::Reg;
 use super::{parse_memory, sets};
 use crate::format::Cursor;
 use crate::machine::assembly::Names;
@@ -144,7 +144,7 @@ fn jump(mnemonic: &str, it: &mut Operands) -> Attempt {
     Ok(Some(Instruction::Control(match mnemonic {
         "B" => Control::Jump(it.target()?),
         "BL" => Control::Call(it.target()?, it.names.next()),
-        "RET" if it.cursor.is_empty() => Control::Indirect(LINK, None),
+        "RET" if it.cursor.is_empty() => Control::Return,
         "BR" | "RET" => Control::Indirect(it.sized(Size::Quad)?.register, None),
         "BLR" => Control::Indirect(it.sized(Size::Quad)?.register, Some(it.names.next())),
         "CBZ" | "CBNZ" | "TBZ" | "TBNZ" => {

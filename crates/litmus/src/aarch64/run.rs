@@ -128,6 +128,8 @@ impl<'a, 'b> Core<'a, 'b> {
                 self.link(back);
                 return Flow::Jump(target);
             }
+            Control::Return if self.thread.has_variant("telechat") => return Flow::Exit,
+            Control::Return => return self.control(Control::Indirect(LINK, None)),
             Control::Indirect(register, back) => {
                 let address = self.read_whole(register);
                 self.thread.jump_event(address.from);

@@ -9,7 +9,7 @@ use source::Diagnostic;
 /// The types of numbers: their size, or `None` for the machine's, and whether they have a sign.
 const NUMBERS: &[(&[&str], Option<Size>, bool)] = &[
     (&["int", "long", "int32_t"], Some(Size::Word), true),
-    (&["uint32_t", "atomic_t"], Some(Size::Word), false),
+    (&["uint32_t", "atomic_t", "ins_t"], Some(Size::Word), false),
     (&["char", "int8_t"], Some(Size::Byte), true),
     (&["uint8_t"], Some(Size::Byte), false),
     (&["short", "int16_t"], Some(Size::Half), true),
@@ -69,7 +69,6 @@ impl Type {
             None if name == "pteval_t" => {
                 Err("`pteval_t` is not supported (virtual memory)".into())
             }
-            None if name == "ins_t" => Err("`ins_t` is not supported (instruction fetch)".into()),
             None => Err(format!("the size of the type `{name}` is not known")),
         }
     }
@@ -115,6 +114,9 @@ impl Initial {
         let (kind, value) = match (kind, index, value) {
             (_, None, Some(Constant::Array(_))) => {
                 return Err(start.error(format!("`{location}` is not declared as an array")));
+            }
+            (_, None, Some(value @ Constant::Instruction(_))) => {
+                (Type::Named("ins_t".into()), value)
             }
             (kind, None, value) => (kind, value.unwrap_or_else(Constant::zero)),
             (Type::Named(name), Some(length @ 1..), value) => {

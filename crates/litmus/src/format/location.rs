@@ -42,7 +42,6 @@ fn variable(cursor: &mut Cursor) -> Result<String, Diagnostic> {
     let refused = REFUSED.iter().find(|(words, _)| words.contains(&word));
     let feature = match (cursor.peek_at(1), refused) {
         ("(", Some((_, feature))) => feature,
-        (":", _) if word == "instr" => "instruction fetch",
         (":", _) if cursor.kind() == Some(TokenKind::Word) => "memory tagging",
         _ if word.starts_with("pte_") || word.starts_with("phy_") => "virtual memory",
         _ => return Ok(cursor.word("a variable")?.into()),
@@ -120,6 +119,8 @@ pub(crate) enum Constant {
     Pointer(String, u32),
     /// The address of an instruction of a thread.
     Label(usize, String),
+    /// The text of an instruction.
+    Instruction(String),
     /// The elements of an array, none of them an array.
     Array(Vec<Constant>),
 }
@@ -146,7 +147,10 @@ impl Constant {
         match (cursor.peek(), cursor.peek_at(1)) {
             ("(", _) => return unsupported("page table entries (virtual memory)"),
             (":", _) => return unsupported("tags (memory tagging)"),
-            ("NOP" | "nop", _) => return unsupported("instructions as values (instruction fetch)"),
+            ("NOP" | "nop", _) => return Ok(Constant::Instruction(cursor.take().to_uppercase())),
+            ("instr", ":") => {
+                return Ok(Constant::Instruction(quoted_after_keyword(cursor)?.into()));
+            }
             ("label", ":") => return Constant::quoted_label(cursor),
             _ => {}
         }
@@ -168,13 +172,18 @@ impl Constant {
 
     /// `label:"P0:L1"`
     fn quoted_label(cursor: &mut Cursor) -> Result<Constant, Diagnostic> {
-        cursor.take();
-        cursor.take();
-        let parts = cursor.peek().trim_matches('"').trim_start_matches('P').split_once(':');
+        let parts = quoted_after_keyword(cursor)?.trim_start_matches('P').split_once(':');
         let label = parts.and_then(|(thread, name)| Some((parse_integer(thread)?, name)));
-        let (thread, name) = label.ok_or_else(|| cursor.expected("a label such as \"P0:L1\""))?;
-        cursor.take();
+        let (thread, name) =
+            label.ok_or_else(|| cursor.error("a label is written as \"P0:L1\""))?;
         Ok(Constant::Label(thread as usize, name.into()))
+    }
+
+    pub fn scalars_mut(&mut self) -> &mut [Constant] {
+        match self {
+            Constant::Array(elements) => elements,
+            scalar => std::slice::from_mut(scalar),
+        }
     }
 
     /// Itself, or its elements.
@@ -186,12 +195,24 @@ impl Constant {
     }
 }
 
+/// The text in `keyword:"text"`.
+fn quoted_after_keyword<'a>(cursor: &mut Cursor<'a>) -> Result<&'a str, Diagnostic> {
+    cursor.take();
+    cursor.take();
+    if cursor.kind() != Some(TokenKind::Quoted) {
+        return Err(cursor.expected("text in quotes"));
+    }
+    Ok(cursor.take().trim_matches('"'))
+}
+
 impl fmt::Display for Constant {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Constant::Integer(_, text) | Constant::Pointer(text, 0) => f.write_str(text),
             Constant::Pointer(name, offset) => write!(f, "{name}+{offset}"),
             Constant::Label(thread, name) => write!(f, "{thread}:{name}"),
+            Constant::Instruction(text) if text == "NOP" => f.write_str(text),
+            Constant::Instruction(text) => write!(f, "instr:\"{text}\""),
             Constant::Array(elements) => {
                 let elements: Vec<_> = elements.iter().map(Constant::to_string).collect();
                 write!(f, "{{{}}}", elements.join(","))

@@ -45,6 +45,24 @@ impl Frame {
         Ok(Frame { file: sections.file.into(), info: sections.info.clone(), init, question })
     }
 
+    /// Calls `change` on each value other than an array, with its line.
+    pub fn change_values<E>(
+        &mut self,
+        mut change: impl FnMut(&mut Constant, u32) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut each = |value: &mut Constant, line| {
+            value.scalars_mut().iter_mut().try_for_each(|scalar| change(scalar, line))
+        };
+        self.init.iter_mut().try_for_each(|item| each(&mut item.value, item.line))?;
+        let Question { filter, proposition, .. } = &mut self.question;
+        filter.iter_mut().chain([proposition]).try_for_each(|part| {
+            part.change_atoms(&mut |atom| match atom {
+                Atom::Is(place, value) => each(value, place.line),
+                _ => Ok(()),
+            })
+        })
+    }
+
     pub fn error(&self, line: u32, message: impl Into<String>) -> Diagnostic {
         Diagnostic::at(&self.file, line, message)
     }

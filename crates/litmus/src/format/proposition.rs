@@ -28,6 +28,19 @@ impl<A> Proposition<A> {
         }
     }
 
+    pub fn change_atoms<E>(
+        &mut self,
+        change: &mut impl FnMut(&mut A) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let parts = match self {
+            Proposition::Atom(atom) => return change(atom),
+            Proposition::Not(part) => std::slice::from_mut(&mut **part),
+            Proposition::And(parts) | Proposition::Or(parts) => parts,
+            Proposition::Implies(parts) => &mut parts[..],
+        };
+        parts.iter_mut().try_for_each(|part| part.change_atoms(change))
+    }
+
     /// Its truth, if the atoms whose truth is known decide that.
     pub fn decide(&self, atom: &impl Fn(&A) -> Option<bool>) -> Option<bool> {
         let settled_by = |settling: bool| {

@@ -195,7 +195,11 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes a token that `meaning` knows. `what` is for the message: "a register".
-    pub fn known<T>(&mut self, what: &str, meaning: impl FnOnce(&str) -> Option<T>) -> Result<T, Diagnostic> {
+    pub fn known<T>(
+        &mut self,
+        what: &str,
+        meaning: impl FnOnce(&str) -> Option<T>,
+    ) -> Result<T, Diagnostic> {
         let found = meaning(self.peek()).ok_or_else(|| self.expected(what))?;
         self.take();
         Ok(found)

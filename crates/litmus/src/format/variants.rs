@@ -10,7 +10,6 @@ const REFUSED: &[(&[&str], &str)] = &[
     (&["s128"], "128-bit integers"),
     (&["deps"], "speculated events"),
     (&["cutoff"], "outcomes of loops that were cut"),
-    (&["telechat"], "returns that end a thread"),
     (&["oota"], "outcomes with unsolved equations"),
 ];
 

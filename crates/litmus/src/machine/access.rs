@@ -53,6 +53,9 @@ impl Thread<'_> {
     /// The caller cuts the value to `size`, and marks the events it flows from as data ports.
     pub fn store(&mut self, address: Data, value: Data, size: Size, tag: &Tag) -> Events {
         let Some(pieces) = self.pieces(address, size) else { return Events::NONE };
+        if let Some(code) = self.context.layout.readable_code() {
+            self.unary(Unary::Writable(code), address);
+        }
         let mark = self.mark();
         let piece_size = self.context.layout.piece.unwrap_or(size);
         let mut rest = value.detached();

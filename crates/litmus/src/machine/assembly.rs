@@ -4,12 +4,14 @@ pub(crate) use super::listing::{Names, Target};
 
 use super::listing::{self, Listing};
 use super::{Builder, DEFAULT_UNROLL, Data, Machine, NamedRegister, Register, Setup, Thread};
+use super::{CodeLabel, quoting};
 use crate::format::table::Table;
 use crate::format::{Cursor, Frame, Location, Section, Sections};
 use crate::test::Code;
 use crate::{Label, Program, Settings, Value};
 use rustc_hash::FxHashMap;
 use source::Diagnostic;
+use std::collections::BTreeMap;
 use std::fmt::Debug;
 use std::ops::Range;
 
@@ -79,6 +81,11 @@ pub(crate) trait Dialect: Debug + Default + Send + Sync + 'static {
         names: &mut Names,
     ) -> Result<(Self::Instruction, String), Diagnostic>;
 
+    /// The text of an instruction as a value, from its text in the hash, if it can be a value.
+    fn quote(_hashed: &str) -> Option<String> {
+        None
+    }
+
     /// Reads what it wants of the info lines, and takes the lines after the last row.
     fn read_extras(&mut self, _frame: &Frame, _trailer: &mut Cursor) -> Result<(), Diagnostic> {
         Ok(())
@@ -115,10 +122,12 @@ struct Assembly<D: Dialect> {
     hash: String,
     names: Names,
     threads: Vec<Listing<D::Instruction>>,
+    /// By the place of a label: the instruction that a load from there gets.
+    readable: BTreeMap<usize, String>,
 }
 
 pub(crate) fn read<D: Dialect>(sections: &Sections) -> Result<Box<dyn Code>, Diagnostic> {
-    let frame = Frame::parse(sections)?;
+    let mut frame = Frame::parse(sections)?;
     let mut tokens = sections.code.tokens()?;
     let pieces = D::rewrite(sections.code.cursor(&tokens))?;
     if let Some(pieces) = &pieces {
@@ -138,7 +147,10 @@ pub(crate) fn read<D: Dialect>(sections: &Sections) -> Result<Box<dyn Code>, Dia
     let read = |(thread, column)| listing::read::<D>(&frame, thread, column, &mut names);
     let (threads, lines): (Vec<_>, Vec<_>) =
         columns.iter().enumerate().map(read).collect::<Result<_, _>>()?;
-    Ok(Box::new(Assembly { dialect, hash: frame.hash(&lines), frame, names, threads }))
+    let hash = frame.hash(&lines);
+    let readable = quoting::readable::<D>(&names, &lines);
+    quoting::normalize::<D>(&mut frame, &mut names)?;
+    Ok(Box::new(Assembly { dialect, hash, frame, names, threads, readable }))
 }
 
 impl<D: Dialect> Code for Assembly<D> {
@@ -147,8 +159,12 @@ impl<D: Dialect> Code for Assembly<D> {
             self.dialect.check(instruction, settings).map_err(|it| self.frame.error(*line, it))?;
         }
         let variables: Vec<_> = self.names.variables.iter().map(String::as_str).collect();
-        let labels: Vec<_> =
-            self.names.labels.iter().map(|(name, at)| (at.thread, &**name)).collect();
+        let labels = self.names.labels.iter().enumerate().map(|(place, (name, at))| CodeLabel {
+            thread: at.thread,
+            name,
+            instruction: self.readable.get(&place).map(String::as_str),
+        });
+        let labels: Vec<_> = labels.collect();
         let mut builder = Builder::new(&Setup {
             frame: &self.frame,
             settings,
@@ -275,7 +291,9 @@ impl Thread<'_> {
     /// A return to a caller that is not in the test. It ends the thread with `-variant telechat`.
     pub fn leave(&mut self, mnemonic: &str) -> Flow {
         if !self.has_variant("telechat") {
-            self.refuse(format!("`{mnemonic}` has nowhere to go; with `-variant telechat` it ends the thread"));
+            self.refuse(format!(
+                "`{mnemonic}` has nowhere to go; with `-variant telechat` it ends the thread"
+            ));
         }
         Flow::Exit
     }

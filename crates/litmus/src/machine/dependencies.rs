@@ -74,7 +74,8 @@ impl Thread<'_> {
             ctrl = ctrl | &from_loads.then(&carried).then(&enclosed) | &enclosed;
         }
         let sources = self.those(|it| it.role.loads() || it.role.writes_memory());
-        let ctrl = ctrl.starting_in(&sources).ending_in(&self.those(|it| !it.role.conducts()));
+        let targets = self.those(|it| !it.role.conducts() && it.role != Role::Nothing);
+        let ctrl = ctrl.starting_in(&sources).ending_in(&targets);
 
         let ports = self.those(|it| it.success_port && self.has_variant("success"));
         let success = through_registers.starting_in(&ports).then(&flow).ending_in(&memory);

@@ -1,12 +1,12 @@
 //! The variables of a test, and the initial writes to them.
 
-use super::builder::Setup;
+use super::builder::{CodeLabel, Setup};
 use super::vocabulary::{Class, Pairs, Set, Vocabulary};
 use super::{Role, Tag};
 use crate::format::{Atom, Constant, Location, Shape};
 use crate::{Access, Address, Event, EventIndex, Path, Size, Term, TermId, Value, VariableId};
 use source::Diagnostic;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Debug)]
 struct Variable {
@@ -17,11 +17,14 @@ struct Variable {
 }
 
 /// Variables are numbered in the order of their names, by which pointers compare and sort. After
-/// them come the labels of the code, as variables with no memory.
+/// them come the labels of the code, as variables that hold their instruction or nothing.
 #[derive(Debug)]
 pub(super) struct Layout {
     variables: Vec<Variable>,
-    labels: Vec<(usize, String)>,
+    /// The names of the last variables, which are the labels.
+    labels: Vec<String>,
+    /// The instructions that are values, sorted.
+    pub instructions: Vec<String>,
     /// With mixed sizes, the size into which all accesses are split.
     pub piece: Option<Size>,
     word: Size,
@@ -38,11 +41,23 @@ impl Layout {
         };
         let mut layout = Layout {
             variables: names(setup).into_iter().map(variable).collect(),
-            labels: setup.labels.iter().map(|&(thread, name)| (thread, name.into())).collect(),
+            labels: Vec::new(),
+            instructions: instructions(setup),
             piece: None,
             word: machine.word,
             big_endian: machine.big_endian,
         };
+        let mixed = setup.settings.variants.contains("mixed");
+        for &CodeLabel { thread, name, instruction } in setup.labels {
+            let values = instruction.filter(|_| !mixed).map(|text| layout.instruction(text));
+            layout.labels.push(name.into());
+            let name = format!("label:\"P{thread}:{name}\"");
+            layout.variables.push(Variable {
+                name,
+                shape: Shape::INT,
+                values: values.into_iter().collect(),
+            });
+        }
         let mut sizes = setup.sizes.to_vec();
         for item in &frame.init {
             let Location::Variable(name) = &item.location else { continue };
@@ -55,7 +70,7 @@ impl Layout {
             (variable.shape, variable.values) = (shape, values);
             sizes.push(shape.size);
         }
-        if setup.settings.variants.contains("mixed") {
+        if mixed {
             let piece = piece_size(&sizes);
             layout.check_splitting(piece).map_err(|message| frame.error(0, message))?;
             layout.piece = Some(piece);
@@ -65,9 +80,9 @@ impl Layout {
 
     fn check_splitting(&self, piece: Size) -> Result<(), String> {
         for Variable { name, shape, values } in &self.variables {
-            if values.iter().any(|value| matches!(value, Value::Address(_))) {
+            if values.iter().any(|value| !matches!(value, Value::Integer(_))) {
                 return Err(format!(
-                    "`{name}` holds a pointer, which `-variant mixed` cannot split"
+                    "`{name}` holds no number, so `-variant mixed` cannot split it"
                 ));
             } else if shape.size < piece && !values.is_empty() {
                 return Err(format!("`{name}` is smaller than every access; give it a type"));
@@ -78,12 +93,27 @@ impl Layout {
 
     /// The names of variables and labels, as values print.
     pub fn names(&self) -> Vec<String> {
-        let labels = self.labels.iter().map(|(thread, name)| format!("label:\"P{thread}:{name}\""));
-        self.variables.iter().map(|variable| variable.name.clone()).chain(labels).collect()
+        self.variables.iter().map(|variable| variable.name.clone()).collect()
+    }
+
+    fn first_label(&self) -> usize {
+        self.variables.len() - self.labels.len()
+    }
+
+    /// The first variable that is a label, if some label holds its instruction.
+    pub fn readable_code(&self) -> Option<VariableId> {
+        let readable =
+            self.variables[self.first_label()..].iter().any(|label| !label.values.is_empty());
+        readable.then_some(VariableId(self.first_label() as u32))
+    }
+
+    fn instruction(&self, text: &str) -> Value {
+        Value::Instruction(self.instructions.partition_point(|other| other.as_str() < text) as u32)
     }
 
     pub fn address(&self, name: &str) -> Option<Address> {
-        let place = self.variables.binary_search_by(|variable| variable.name.as_str().cmp(name));
+        let place = self.variables[..self.first_label()]
+            .binary_search_by(|variable| variable.name.as_str().cmp(name));
         Some(Address { variable: VariableId(place.ok()? as u32), offset: 0 })
     }
 
@@ -93,14 +123,14 @@ impl Layout {
 
     /// The value of the label at this place in [`Setup::labels`].
     pub fn label(&self, place: usize) -> Value {
-        let variable = VariableId((self.variables.len() + place) as u32);
+        let variable = VariableId((self.first_label() + place) as u32);
         Value::Address(Address { variable, offset: 0 })
     }
 
     /// The place in [`Setup::labels`] of the label that a value is.
     pub fn as_label(&self, value: Value) -> Option<usize> {
         let Value::Address(Address { variable, offset: 0 }) = value else { return None };
-        (variable.0 as usize).checked_sub(self.variables.len())
+        (variable.0 as usize).checked_sub(self.first_label())
     }
 
     pub fn value(&self, constant: &Constant) -> Result<Value, String> {
@@ -116,9 +146,13 @@ impl Layout {
                 Ok(Value::Address(Address { offset: *offset as i32, ..start }))
             }
             Constant::Label(_, name) => {
-                let place = self.labels.iter().position(|label| label.1 == *name);
+                let place = self.labels.iter().position(|label| label == name);
                 Ok(self.label(place.ok_or_else(|| format!("the label `{name}` is not defined"))?))
             }
+            Constant::Instruction(text) if self.instructions.contains(text) => {
+                Ok(self.instruction(text))
+            }
+            Constant::Instruction(_) => Err("instructions cannot be values here".into()),
             Constant::Array(_) => Err("a list of values is only for an array".into()),
         }
     }
@@ -144,11 +178,11 @@ impl Layout {
 
     /// Why an address has no initial write, if it has none.
     pub fn why_no_memory(&self, address: Address) -> Option<String> {
-        let Some(Variable { name, shape, values }) =
-            self.variables.get(address.variable.0 as usize)
-        else {
-            return Some("an access to code is not supported (instruction fetch)".into());
-        };
+        let place = address.variable.0 as usize;
+        let Variable { name, shape, values } = &self.variables[place];
+        if place >= self.first_label() && values.is_empty() {
+            return Some("an access to this code is not supported (instruction fetch)".into());
+        }
         let offset = address.offset;
         if !(0..shape.size.bytes() * values.len() as i32).contains(&offset) {
             Some(format!("the access to `{name}{offset:+}` is outside that variable"))
@@ -228,6 +262,22 @@ fn names<'a>(setup: &Setup<'a, 'a>) -> BTreeMap<&'a str, bool> {
     let pointed_to = init.iter().flat_map(|item| pointers(&item.value));
     names.extend(pointed_to.chain(setup.variables.iter().copied()).map(|name| (name, true)));
     names
+}
+
+/// The texts of the instructions that are values, sorted.
+fn instructions(setup: &Setup) -> Vec<String> {
+    let in_conditions = setup.frame.question.atoms().into_iter().filter_map(|atom| match atom {
+        Atom::Is(_, value) => Some(value),
+        _ => None,
+    });
+    let values = setup.frame.init.iter().map(|item| &item.value).chain(in_conditions);
+    let written = values.flat_map(Constant::scalars).filter_map(|value| match value {
+        Constant::Instruction(text) => Some(text.as_str()),
+        _ => None,
+    });
+    let all: BTreeSet<_> =
+        written.chain(setup.labels.iter().filter_map(|label| label.instruction)).collect();
+    all.into_iter().map(String::from).collect()
 }
 
 /// herd7's choice: the smallest size in the test, or half of it if there is no other.

@@ -180,7 +180,7 @@ pub(super) fn read<D: Dialect>(
 
 type Parsed<D> = Result<(<D as Dialect>::Instruction, String), Diagnostic>;
 
-fn parse<D: Dialect>(mut cursor: Cursor, names: &mut Names) -> Parsed<D> {
+pub(super) fn parse<D: Dialect>(mut cursor: Cursor, names: &mut Names) -> Parsed<D> {
     let parsed = D::parse(&mut cursor, names)?;
     cursor.end().map(|()| parsed)
 }
@@ -255,7 +255,8 @@ fn parse_symbolic<D: Dialect>(
     for part in text.split_inclusive(is_gap) {
         let word = part.trim_end_matches(is_gap);
         // Arm's `MOVW` is hashed with no space before its register.
-        let before = |register| word.strip_suffix(register).filter(|it| it.chars().all(char::is_uppercase));
+        let before =
+            |register| word.strip_suffix(register).filter(|it| it.chars().all(char::is_uppercase));
         let symbolic = spellings.iter().flatten().find_map(|it| Some((before(&it.0)?, &*it.1)));
         let (before, name) = symbolic.unwrap_or((word, ""));
         restored.extend([before, name, &part[word.len()..]]);

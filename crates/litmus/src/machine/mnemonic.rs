@@ -13,7 +13,12 @@ pub(crate) fn row<T: Copy>(table: &[(&'static str, T)], name: &str) -> Option<T>
 }
 
 /// The error for a mnemonic that a dialect does not know.
-pub(crate) fn unknown(cell: &Cursor, mnemonic: &str, language: &str, refused: &Refused) -> Diagnostic {
+pub(crate) fn unknown(
+    cell: &Cursor,
+    mnemonic: &str,
+    language: &str,
+    refused: &Refused,
+) -> Diagnostic {
     let name = mnemonic.to_ascii_lowercase();
     let fits = |pattern: &&str| match pattern.strip_suffix('*') {
         Some(start) => name.starts_with(start),

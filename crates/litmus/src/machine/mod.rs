@@ -16,11 +16,12 @@ mod layout;
 mod listing;
 pub(crate) mod mnemonic;
 mod observe;
+mod quoting;
 mod terms;
 mod thread;
 mod vocabulary;
 
-pub(crate) use builder::{Builder, Setup};
+pub(crate) use builder::{Builder, CodeLabel, Setup};
 pub(crate) use event::{Data, Events, Link, Role, Tag};
 pub(crate) use exclusive::StoreConditional;
 pub(crate) use observe::NamedRegister;

@@ -55,7 +55,12 @@ pub(super) fn observe(
     let mut observer = Observer {
         setup,
         layout,
-        notation: Notation { variables: layout.names(), word, hexadecimal },
+        notation: Notation {
+            variables: layout.names(),
+            instructions: layout.instructions.clone(),
+            word,
+            hexadecimal,
+        },
         registers: Registers::default(),
         shapes: FxHashMap::default(),
         slots: Vec::new(),

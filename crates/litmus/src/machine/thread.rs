@@ -272,12 +272,19 @@ impl Thread<'_> {
     }
 
     /// Runs `body`, and links `earlier` to those of its events into which none of the others flows.
-    pub fn after<T>(&mut self, link: Link, earlier: Events, body: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn after<T>(
+        &mut self,
+        link: Link,
+        earlier: Events,
+        body: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let (mark, links) = (self.mark() as u32, self.links.len());
         let result = body(self);
         let inner = &self.links[links..];
         let is_first = |event: &EventId| {
-            !inner.iter().any(|&(kind, from, to)| kind == Link::Data && from.0 >= mark && to == *event)
+            !inner
+                .iter()
+                .any(|&(kind, from, to)| kind == Link::Data && from.0 >= mark && to == *event)
         };
         let start = self.pool.len() as u32;
         self.pool.extend((mark..self.nodes.len() as u32).map(EventId).filter(is_first));
