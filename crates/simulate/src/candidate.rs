@@ -4,13 +4,13 @@ use crate::skeleton::Skeleton;
 use crate::sources::{Source, sources};
 use crate::values::Values;
 use graph::{EventId, EventSet, Relation};
-use litmus::Condition;
+use litmus::{Address, Condition};
 use model::{Events, Given, Input};
 use source::Diagnostic;
 
 pub(crate) struct Candidate<'p> {
     pub skeleton: Skeleton<'p>,
-    pub values: Values,
+    pub values: Values<'p>,
     pub sources: Vec<Source>,
     /// By source.
     pub picked: Vec<Option<usize>>,
@@ -24,8 +24,8 @@ pub(crate) struct Candidate<'p> {
 
 impl<'p> Candidate<'p> {
     /// Nothing, if the values plainly rule out these routes.
-    pub fn new(skeleton: Skeleton<'p>, wanted: Option<bool>) -> Option<Self> {
-        let values = Values::new(&skeleton)?;
+    pub fn new(skeleton: Skeleton<'p>, cells: &'p [Address], wanted: Option<bool>) -> Option<Self> {
+        let values = Values::new(&skeleton, cells)?;
         let sources = sources(&skeleton, &values);
         let picked = vec![None; sources.len()];
         let is_choosy = wanted.is_some() || skeleton.program.condition.has_filter();

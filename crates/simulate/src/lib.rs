@@ -38,9 +38,8 @@ pub fn run(
     options: &Options,
     stop: &AtomicBool,
 ) -> Result<Option<Outcome>, Diagnostic> {
-    let (initial, threads) = routes::routes(program)?;
-    let problem =
-        Problem { program, cat, options, vocabulary: Vocabulary::of(program), initial, threads };
+    let routes = routes::routes(program)?;
+    let problem = Problem { program, cat, options, vocabulary: Vocabulary::of(program), routes };
     let mut outcome = find(&problem, Goal::Executions, stop)?.into_outcome(&problem);
     let deciding = if decisive(&program.condition) { outcome.satisfying } else { outcome.others };
     if options.why && deciding == 0 {
@@ -62,7 +61,7 @@ fn find(problem: &Problem, goal: Goal, stop: &AtomicBool) -> Result<Findings, Di
         pool.work(|task| {
             search.tree.start(task);
             // A halt has left its reason in the findings, or in `stop`.
-            let _ = search.choose_routes(&mut vec![&problem.initial]);
+            let _ = search.choose_routes(&mut vec![&problem.routes.initial]);
         });
         search.findings
     };

@@ -59,8 +59,16 @@ struct Memory {
     contents: FxHashMap<Address, Possible>,
 }
 
-/// The route of the initial writes, and the routes of each thread.
-pub(crate) fn routes(program: &Program) -> Result<(Route<'_>, Vec<Vec<Route<'_>>>), Diagnostic> {
+/// All routes of a test.
+pub(crate) struct Routes<'p> {
+    pub initial: Route<'p>,
+    pub threads: Vec<Vec<Route<'p>>>,
+    /// The places in memory: those with an initial write, and, as in herd7, any other offset from
+    /// a variable that a thread can write to. Sorted.
+    pub cells: Vec<Address>,
+}
+
+pub(crate) fn routes(program: &Program) -> Result<Routes<'_>, Diagnostic> {
     let addresses = program.initial.events.iter().map(|event| {
         match constant(&program.initial, event.access.address?) {
             Some(Value::Address(address)) => Some(address),
@@ -71,13 +79,11 @@ pub(crate) fn routes(program: &Program) -> Result<(Route<'_>, Vec<Vec<Route<'_>>
     let mut cells: Vec<Address> = initial.addresses.iter().flatten().copied().collect();
     cells.sort_unstable();
     let mut memory = Memory { cells, contents: FxHashMap::default() };
-    let is_computed = |path: &Path| {
-        path.events
-            .iter()
-            .filter_map(|e| e.access.address)
-            .any(|term| constant(path, term).is_none())
+    let is_plain = |path: &Path| {
+        let mut addresses = path.events.iter().filter_map(|event| event.access.address);
+        addresses.all(|term| constant(path, term).is_some_and(|value| memory.cell(value).is_some()))
     };
-    if program.threads.iter().flatten().any(is_computed) {
+    if !program.threads.iter().flatten().all(is_plain) {
         memory.analyse(program);
     }
     let mut threads = Vec::new();
@@ -97,7 +103,7 @@ pub(crate) fn routes(program: &Program) -> Result<(Route<'_>, Vec<Vec<Route<'_>>
         }
         threads.push(routes);
     }
-    Ok((initial, threads))
+    Ok(Routes { initial, threads, cells: memory.cells })
 }
 
 fn constant(path: &Path, term: TermId) -> Option<Value> {
@@ -250,6 +256,11 @@ impl Memory {
                 };
                 for event in &path.events {
                     let Some(written) = event.access.writes else { continue };
+                    let targets =
+                        event.access.address.and_then(|term| possible[term.0 as usize].0.as_ref());
+                    for target in targets.into_iter().flatten() {
+                        grown |= self.add_cell(*target);
+                    }
                     for cell in cells(self, event) {
                         grown |= self.add(cell, &possible[written.0 as usize]);
                         if let Term::Read(read) = path.terms[written.0 as usize] {
@@ -269,6 +280,12 @@ impl Memory {
                 grown |= self.add(cell, &Possible(None));
             }
         }
+    }
+
+    fn add_cell(&mut self, value: Value) -> bool {
+        let Value::Address(cell) = value else { return false };
+        let place = self.cells.binary_search(&cell).err();
+        place.inspect(|&place| self.cells.insert(place, cell)).is_some()
     }
 
     fn add(&mut self, cell: Address, more: &Possible) -> bool {

@@ -6,7 +6,7 @@
 
 use crate::candidate::Candidate;
 use crate::findings::Findings;
-use crate::routes::Route;
+use crate::routes::{Route, Routes};
 use crate::skeleton::{Skeleton, Vocabulary};
 use crate::stage::{Decision, Stage};
 use crate::tree::{Halt, Tree};
@@ -34,8 +34,7 @@ pub(crate) struct Problem<'p> {
     pub cat: &'p Cat,
     pub options: &'p Options,
     pub vocabulary: Vocabulary<'p>,
-    pub initial: Route<'p>,
-    pub threads: Vec<Vec<Route<'p>>>,
+    pub routes: Routes<'p>,
 }
 
 /// One worker.
@@ -60,7 +59,7 @@ struct Descent<'s, 'p> {
 impl<'p> Search<'p> {
     /// Chooses routes for the threads that have none.
     pub fn choose_routes(&mut self, routes: &mut Vec<&'p Route<'p>>) -> Flow {
-        let Some(options) = self.problem.threads.get(routes.len() - 1) else {
+        let Some(options) = self.problem.routes.threads.get(routes.len() - 1) else {
             return self.enter_skeleton(routes);
         };
         self.tree.enter(options.len());
@@ -88,7 +87,9 @@ impl<'p> Search<'p> {
             Skeleton::new(program, vocabulary, routes).map_err(|error| self.fail(error))?;
         let wants_all = self.goal == Goal::Executions && options.effort == crate::Effort::All;
         let wanted = (!wants_all).then(|| crate::decisive(&program.condition));
-        let Some(candidate) = Candidate::new(skeleton, wanted) else { return Ok(()) };
+        let Some(candidate) = Candidate::new(skeleton, &self.problem.routes.cells, wanted) else {
+            return Ok(());
+        };
         self.tree.poll()?;
         let is_faulty = candidate.skeleton.refusal().is_some();
         let mut descent =

@@ -44,13 +44,13 @@ type Computed = Result<Value, Undefined>;
 #[derive(Clone, Copy)]
 pub(crate) struct Checkpoint(usize);
 
-pub(crate) struct Values {
+pub(crate) struct Values<'p> {
     formulas: Vec<Formula>,
     known: Vec<Option<Computed>>,
     users: Vec<SmallVec<[User; 2]>>,
     rules: Vec<Rule>,
     /// Those that a stray address is not.
-    cells: Vec<Address>,
+    cells: &'p [Address],
     trail: Vec<Change>,
     pending: Vec<Global>,
     unknown: usize,
@@ -66,9 +66,9 @@ impl Global {
     }
 }
 
-impl Values {
+impl<'p> Values<'p> {
     /// The values before any read has a write, unless the constraints already fail.
-    pub fn new(skeleton: &Skeleton) -> Option<Self> {
+    pub fn new(skeleton: &Skeleton, cells: &'p [Address]) -> Option<Self> {
         let slots = &skeleton.program.condition.slots;
         let terms =
             skeleton.strands.iter().map(|strand| strand.route.path.terms.len()).sum::<usize>();
@@ -78,7 +78,7 @@ impl Values {
             known: Vec::with_capacity(count),
             users: vec![SmallVec::new(); count],
             rules: Vec::new(),
-            cells: Vec::new(),
+            cells,
             trail: Vec::new(),
             pending: Vec::new(),
             unknown: 0,
@@ -92,14 +92,6 @@ impl Values {
                 Slot::Memory(_) => this.add(Formula::Copy(None), None),
                 Slot::Register => this.add(Formula::Constant, Some(Value::Integer(0))),
             }
-        }
-        if this.rules.iter().any(|rule| matches!(rule, Rule::Stray(_))) {
-            this.cells = skeleton
-                .events
-                .iter()
-                .filter(|event| event.strand == 0)
-                .filter_map(|event| event.address)
-                .collect();
         }
         for (_, event) in skeleton.numbered().filter(|(_, event)| event.address.is_none()) {
             event
