@@ -1,13 +1,15 @@
-//! Times `weakmem check` on the programs in `benchmarks/`, and prints Markdown tables.
+//! Times `weakmem check` on the programs in `benchmarks/`, or `weakmem litmus` beside herd7, and
+//! prints Markdown tables.
 //!
 //! It runs the checkers as a user would, so the compiler's time counts on both sides. It depends
 //! on no crate of the workspace.
 
+mod litmus;
 mod run;
 mod tables;
 
 use anyhow::{Context, Result, ensure};
-use clap::Parser;
+use clap::{Parser, Subcommand};
 use run::{Program, Weakmem};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -15,7 +17,10 @@ use std::process::Command;
 
 /// Times weakmem on the programs in benchmarks/, beside the genmc on PATH
 #[derive(Parser)]
+#[command(args_conflicts_with_subcommands = true)]
 struct Arguments {
+    #[command(subcommand)]
+    mode: Option<Mode>,
     /// Run only the programs whose names contain one of these
     filters: Vec<String>,
     /// Leave GenMC out
@@ -28,16 +33,26 @@ struct Arguments {
     #[arg(long, default_value_t = 0, allow_negative_numbers = true, value_name = "STEPS")]
     grow: i32,
     /// The binary to time [default: a release build of this checkout]
-    #[arg(long, value_name = "PATH")]
+    #[arg(long, global = true, value_name = "PATH")]
     weakmem: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+enum Mode {
+    /// Time `weakmem litmus` beside herd7
+    Litmus(litmus::Arguments),
 }
 
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let binary = || arguments.weakmem.clone().map_or_else(|| build(&root), Ok);
+    if let Some(Mode::Litmus(litmus)) = &arguments.mode {
+        return litmus::run(litmus, &root, &binary()?);
+    }
     let mut programs = programs(&root.join("benchmarks"), &arguments.filters)?;
     programs.iter_mut().for_each(|program| *program = program.grown(arguments.grow));
-    let weakmem = Weakmem(arguments.weakmem.map_or_else(|| build(&root), Ok)?);
+    let weakmem = Weakmem(binary()?);
     match arguments.scaling {
         Some(jobs) => {
             tables::speedup(&programs, &weakmem, jobs.get())?;

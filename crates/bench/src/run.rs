@@ -77,8 +77,21 @@ pub fn genmc(program: &Program) -> Result<Run> {
     measure(command, |output| number_after(output, "complete executions explored:"))
 }
 
-/// Both checkers exit with 0 only if they found no error.
-fn measure(mut command: Command, executions: impl Fn(&str) -> Option<u64>) -> Result<Run> {
+fn measure(command: Command, executions: impl Fn(&str) -> Option<u64>) -> Result<Run> {
+    let (output, Usage { cpu_seconds, wall_seconds, megabytes }) = finish(command)?;
+    let executions = executions(&output).with_context(|| format!("no count in:\n{output}"))?;
+    Ok(Run { executions, cpu_seconds, wall_seconds, megabytes })
+}
+
+/// What a process cost, with those that it started.
+pub struct Usage {
+    pub cpu_seconds: f64,
+    pub wall_seconds: f64,
+    pub megabytes: f64,
+}
+
+/// Runs a command for its standard output. All the tools exit with 0 only if nothing is wrong.
+pub fn finish(mut command: Command) -> Result<(String, Usage)> {
     let started = Instant::now();
     let spawned = command.stdout(Stdio::piped()).spawn();
     let mut child = spawned.with_context(|| format!("cannot run {:?}", command.get_program()))?;
@@ -87,12 +100,9 @@ fn measure(mut command: Command, executions: impl Fn(&str) -> Option<u64>) -> Re
     let usage = child.wait4()?;
     let wall_seconds = started.elapsed().as_secs_f64();
     ensure!(usage.status.success(), "{command:?} did not say ok ({}):\n{output}", usage.status);
-    Ok(Run {
-        executions: executions(&output).with_context(|| format!("no count in:\n{output}"))?,
-        cpu_seconds: (usage.rusage.utime + usage.rusage.stime).as_secs_f64(),
-        wall_seconds,
-        megabytes: usage.rusage.maxrss as f64 / f64::from(1 << 20),
-    })
+    let cpu_seconds = (usage.rusage.utime + usage.rusage.stime).as_secs_f64();
+    let megabytes = usage.rusage.maxrss as f64 / f64::from(1 << 20);
+    Ok((output, Usage { cpu_seconds, wall_seconds, megabytes }))
 }
 
 fn number_after(text: &str, label: &str) -> Option<u64> {

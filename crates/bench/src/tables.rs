@@ -7,16 +7,19 @@ use anyhow::Result;
 const SHRINK_FACTOR: u64 = 10;
 
 pub fn beside_genmc(programs: &[Program], weakmem: &Weakmem) -> Result<()> {
-    header(&[
-        "N",
-        "GenMC executions",
-        "weakmem executions",
-        "GenMC CPU s",
-        "weakmem CPU s",
-        "GenMC MB",
-        "weakmem MB",
-        "Ratio",
-    ]);
+    header(
+        "Program",
+        &[
+            "N",
+            "GenMC executions",
+            "weakmem executions",
+            "GenMC CPU s",
+            "weakmem CPU s",
+            "GenMC MB",
+            "weakmem MB",
+            "Ratio",
+        ],
+    );
     let mut ratios = Vec::new();
     for program in programs {
         let (ours, theirs) = (weakmem.run(program, 1)?, run::genmc(program)?);
@@ -40,7 +43,7 @@ pub fn beside_genmc(programs: &[Program], weakmem: &Weakmem) -> Result<()> {
 }
 
 pub fn alone(programs: &[Program], weakmem: &Weakmem) -> Result<()> {
-    header(&["N", "Executions", "CPU s", "Executions a second", "MB"]);
+    header("Program", &["N", "Executions", "CPU s", "Executions a second", "MB"]);
     let mut times = Vec::new();
     for program in programs {
         let run = weakmem.run(program, 1)?;
@@ -56,7 +59,7 @@ pub fn alone(programs: &[Program], weakmem: &Weakmem) -> Result<()> {
 }
 
 pub fn speedup(programs: &[Program], weakmem: &Weakmem, most_jobs: usize) -> Result<()> {
-    header(&["N", "Jobs", "Executions", "Wall s", "Speed-up", "Speed-up a job", "MB"]);
+    header("Program", &["N", "Jobs", "Executions", "Wall s", "Speed-up", "Speed-up a job", "MB"]);
     let folder = tempfile::tempdir()?;
     for program in programs {
         let program = &program.compiled(folder.path())?;
@@ -79,7 +82,7 @@ pub fn speedup(programs: &[Program], weakmem: &Weakmem, most_jobs: usize) -> Res
 }
 
 pub fn memory(programs: &[Program], weakmem: &Weakmem) -> Result<()> {
-    header(&["Small N", "Executions", "MB", "Large N", "Executions", "MB"]);
+    header("Program", &["Small N", "Executions", "MB", "Large N", "Executions", "MB"]);
     let folder = tempfile::tempdir()?;
     for program in programs {
         let large = weakmem.run(&program.compiled(folder.path())?, 1)?;
@@ -105,12 +108,12 @@ pub fn memory(programs: &[Program], weakmem: &Weakmem) -> Result<()> {
     Ok(())
 }
 
-fn header(numeric_columns: &[&str]) {
-    println!("| Program | {} |", numeric_columns.join(" | "));
+pub fn header(first: &str, numeric_columns: &[&str]) {
+    println!("| {first} | {} |", numeric_columns.join(" | "));
     println!("|---|{}", "--:|".repeat(numeric_columns.len()));
 }
 
-fn geometric_mean(values: &[f64]) -> f64 {
+pub fn geometric_mean(values: &[f64]) -> f64 {
     (values.iter().map(|value| value.ln()).sum::<f64>() / values.len() as f64).exp()
 }
 

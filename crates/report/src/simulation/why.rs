@@ -88,7 +88,9 @@ fn collect_nodes(steps: &[Step], nodes: &mut BTreeSet<Node>) {
 fn steps(path: &[Step], labels: &[String], depth: usize, rows: &mut Vec<String>) {
     for step in path {
         let (from, to) = (&labels[step.from.0], &labels[step.to.0]);
-        let row = format!("{}{from} -> {to}  {}", "  ".repeat(depth), step.names.join(" > "));
+        let is_member = from == to && step.parts.is_empty();
+        let pair = if is_member { from.clone() } else { format!("{from} -> {to}") };
+        let row = format!("{}{pair}  {}", "  ".repeat(depth), step.names.join(" > "));
         rows.push(row.trim_end().to_owned());
         steps(&step.parts, labels, depth + 1, rows);
     }

@@ -82,8 +82,12 @@ fn load(setup: &Setup, test: &Test, variants: &Variants) -> Result<Loaded, Diagn
     if setup.no_axioms {
         drop_axioms(&mut syntax.statements);
     }
+    // A model may hold its own declarations, as one that `weakmem models` prints does.
+    let declares =
+        |statement: &Statement| matches!(statement.kind, StatementKind::Instructions(..));
+    let has_bell = bell.is_some() || syntax.statements.iter().any(declares);
     let cat = Cat::new(syntax).skipping(&setup.skipped);
-    let bell = bell.map(|_| cat.declarations()).transpose()?;
+    let bell = has_bell.then(|| cat.declarations()).transpose()?;
     Ok(Loaded { name, cat, bell, macros, variants })
 }
 

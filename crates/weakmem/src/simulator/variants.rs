@@ -7,6 +7,7 @@ const SUPPORTED: &[&str] = &[
     "mixed dontcheckmixed lkmmv1 lkmmv2 normw s128 success instr specialx0=amox0=x0 acqrelasfence",
     "backcompat=back fullscdepend=scdepend splittedrmw switchdepscwrite switchdepscresult",
     "lrscdiffok notweakpredicated=notweakpred constrainedunpredictable=cu instances=instance",
+    "telechat unaligned nv2",
     // Only models ask about these, or they choose among herd7's algorithms.
     "ets ets2 ets3 exs eis eos exp test strict warn cos-opt optrfrmw oldsolver",
     // These say what follows a fault, and no supported instruction faults.
@@ -16,15 +17,13 @@ const SUPPORTED: &[&str] = &[
 
 /// What is lacking, and the variants that need it.
 const LACKING: &[(&str, &str)] = &[
-    ("virtual memory", "vmsa kvm noptebranch nobranch pte2 pte-squared phantomonload nv2"),
+    ("virtual memory", "vmsa kvm noptebranch nobranch pte2 pte-squared phantomonload"),
     ("memory tagging", "memtag tagmem mte"),
     ("capabilities", "morello"),
     ("vector instructions", "neon sve sme"),
     ("self-modifying code", "ifetch self"),
-    ("unaligned accesses", "unaligned"),
     ("speculated events", "deps"),
     ("the states of executions that were cut", "cutoff"),
-    ("Téléchat's conventions", "telechat"),
     ("arithmetic on values out of thin air", "oota"),
     (
         "instructions defined in ASL",
