@@ -54,7 +54,7 @@ fn decisive(condition: &Condition) -> bool {
 }
 
 fn find(problem: &Problem, goal: Goal, stop: &AtomicBool) -> Result<Findings, Diagnostic> {
-    let pool = Pool::new(stop);
+    let pool = Pool::new(stop, problem.options.eager);
     let work = |hire: Option<&dyn Fn()>| {
         let mut search =
             Search { problem, goal, tree: Tree::new(&pool, hire), findings: Findings::default() };

@@ -22,6 +22,9 @@ pub struct Options {
     /// Whether to try every candidate in full, with no pruning and no symbolic sets. This is slow,
     /// and is what the search is tested against.
     pub naive: bool,
+    /// Whether to give work away all the time, and not only to an idle thread. This is slow, and
+    /// lets small tests try the sharing of work.
+    pub eager: bool,
 }
 
 /// Which executions are looked for.

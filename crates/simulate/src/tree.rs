@@ -49,12 +49,14 @@ pub(crate) struct Pool<'a> {
     /// Whether a busy worker has reason to take the lock.
     news: AtomicBool,
     stop: &'a AtomicBool,
+    /// See [`Options::eager`](crate::Options::eager).
+    eager: bool,
 }
 
 impl<'a> Pool<'a> {
-    pub fn new(stop: &'a AtomicBool) -> Self {
+    pub fn new(stop: &'a AtomicBool, eager: bool) -> Self {
         let queue = Mutex::new(Queue { tasks: vec![Task::whole()], ..Queue::default() });
-        Self { queue, changed: Condvar::new(), news: AtomicBool::new(false), stop }
+        Self { queue, changed: Condvar::new(), news: AtomicBool::new(false), stop, eager }
     }
 
     fn lock(&self) -> MutexGuard<'_, Queue> {
@@ -172,21 +174,22 @@ impl<'a> Tree<'a> {
 
     /// Looks at the other workers, and at the request to stop.
     pub fn poll(&mut self) -> Result<(), Halt> {
-        self.until_poll = POLL;
+        let eager = self.pool.eager;
+        self.until_poll = if eager { 5 } else { POLL };
         if self.pool.stop.load(Relaxed) {
             return Err(Halt);
         }
-        if let Some((hire, _)) = self.hire.take_if(|(_, began)| began.elapsed() > SOLO) {
+        if let Some((hire, _)) = self.hire.take_if(|(_, began)| eager || began.elapsed() > SOLO) {
             hire();
         }
-        if !self.pool.news.load(Relaxed) {
+        if !eager && !self.pool.news.load(Relaxed) {
             return Ok(());
         }
         let mut queue = self.pool.lock();
         if queue.end.as_ref().is_some_and(|end| self.is_after(end)) {
             return Err(Halt);
         }
-        if queue.idle > queue.tasks.len() {
+        if eager || queue.idle > queue.tasks.len() {
             queue.tasks.extend(self.split());
             self.pool.changed.notify_one();
         }
