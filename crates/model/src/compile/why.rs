@@ -215,12 +215,8 @@ impl<'s> Tracer<'_, 's> {
             }
             ExpressionKind::Binary(Binary::Difference, kept, _) => self.trace(kept, scope, reason),
             ExpressionKind::Binary(Binary::Intersection, left, right) => {
-                // The smaller operand says more; the other is mostly a filter such as `ext`.
-                let sizes = (
-                    self.value(left, scope)?.pairs().count(),
-                    self.value(right, scope)?.pairs().count(),
-                );
-                self.trace(if sizes.0 <= sizes.1 { left } else { right }, scope, reason)
+                let telling = if self.is_filter(left, scope) { right } else { left };
+                self.trace(telling, scope, reason)
             }
             ExpressionKind::Apply(function, argument) => {
                 self.trace_call(function, argument, scope, reason)
@@ -238,6 +234,32 @@ impl<'s> Tracer<'_, 's> {
                 self.trace(inner, &scope, reason)
             }
             _ => Ok(()),
+        }
+    }
+
+    /// Whether a relation only says what its ends are like, as `ext` and `W * R` do.
+    fn is_filter(&self, expression: &'s Expression, scope: &Scope<'s>) -> bool {
+        match &expression.kind {
+            ExpressionKind::Universe
+            | ExpressionKind::Unary(Unary::Complement | Unary::Identity, _)
+            | ExpressionKind::Binary(Binary::Product, ..) => true,
+            ExpressionKind::Binary(Binary::Difference, kept, _) => self.is_filter(kept, scope),
+            ExpressionKind::Binary(Binary::Intersection, left, right) => {
+                self.is_filter(left, scope) && self.is_filter(right, scope)
+            }
+            ExpressionKind::Union(parts) => parts.iter().all(|part| self.is_filter(part, scope)),
+            &ExpressionKind::Name(name) => match self.compiler.definition(scope, name) {
+                Some(Definition { expression, scope, form: Form::Whole | Form::Argument })
+                    if !matches!(expression.kind, ExpressionKind::Union(_)) =>
+                {
+                    crate::with_room(|| self.is_filter(expression, &scope))
+                }
+                Some(_) => false,
+                None => {
+                    ["int", "ext", "loc", "id"].contains(&self.compiler.syntax.names.spelling(name))
+                }
+            },
+            _ => false,
         }
     }
 
