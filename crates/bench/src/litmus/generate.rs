@@ -33,7 +33,7 @@ pub const HARD: &[&str] = &[
 
 /// Series in which the candidates grow, for the table of memory.
 pub const GROWING: &[&[&str]] = &[
-    &["writes-x86-2.2", "writes-x86-3.3.2", "writes-x86-3.3.3.2"],
+    &["writes-x86-2.2", "writes-x86-3.3.2", "writes-x86-3.3.2.2"],
     &["locks-spin-1.1.1", "locks-spin-1.1.1.1.1.1", "locks-spin-1.1.1.1.1.1.1.1"],
     &["rcu-ring-2.2", "rcu-ring-5.5", "rcu-ring-7.7"],
 ];

@@ -128,7 +128,8 @@ impl Figure {
             let new = || Edge { from, to, names: Vec::new(), marked };
             let edge = edges.entry((from, to)).or_insert_with(new);
             let name = Name { text: harmless(text), colour: harmless(colour) };
-            if edge.names.iter().all(|other| other.text != name.text) {
+            // A step of the cycle keeps just the name by which it is one.
+            if edge.marked == marked && edge.names.iter().all(|other| other.text != name.text) {
                 edge.names.push(name);
             }
         };

@@ -27,10 +27,10 @@ const IN_LOGS: Pace = Pace { first: Duration::from_secs(30), every: Duration::fr
 pub struct Watch {
     started: Instant,
     timeout: Duration,
-    /// The default is looked up at the first tick, which a short run never reaches.
     memory: Option<u64>,
     interrupted: Arc<AtomicBool>,
-    system: System,
+    /// Made at the first tick, as the default of `memory` is, so a short run reads no system file.
+    system: Option<System>,
     on_screen: bool,
     next_progress: Duration,
 }
@@ -48,7 +48,7 @@ impl Watch {
             timeout: limits.timeout.unwrap_or(Duration::MAX),
             memory: limits.memory,
             interrupted,
-            system: System::new(),
+            system: None,
             on_screen,
             next_progress: pace(on_screen).first,
         })
@@ -78,8 +78,9 @@ impl Watch {
         if self.started.elapsed() >= self.timeout {
             return Some(Cut::Timeout);
         }
-        let memory = *self.memory.get_or_insert_with(|| default_memory(&mut self.system));
-        (self.resident_bytes() > memory).then_some(Cut::Memory)
+        let system = self.system.get_or_insert_with(System::new);
+        let memory = *self.memory.get_or_insert_with(|| default_memory(system));
+        (resident_bytes(system) > memory).then_some(Cut::Memory)
     }
 
     /// Only on a terminal, since scripts put standard error into the logs that they parse.
@@ -95,13 +96,6 @@ impl Watch {
         self.interrupted.load(Relaxed)
     }
 
-    fn resident_bytes(&mut self) -> u64 {
-        let me = Pid::from_u32(std::process::id());
-        let memory = ProcessRefreshKind::nothing().without_tasks().with_memory();
-        self.system.refresh_processes_specifics(ProcessesToUpdate::Some(&[me]), false, memory);
-        self.system.process(me).map_or(0, sysinfo::Process::memory)
-    }
-
     fn show_progress(&mut self, monitor: &Monitor, elapsed: Duration) {
         self.next_progress = elapsed + pace(self.on_screen).every;
         let progress = monitor.progress();
@@ -112,6 +106,13 @@ impl Watch {
             console::note(&format!("{}\n", meter.plain()));
         }
     }
+}
+
+fn resident_bytes(system: &mut System) -> u64 {
+    let me = Pid::from_u32(std::process::id());
+    let memory = ProcessRefreshKind::nothing().without_tasks().with_memory();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[me]), false, memory);
+    system.process(me).map_or(0, sysinfo::Process::memory)
 }
 
 fn pace(on_screen: bool) -> Pace {
