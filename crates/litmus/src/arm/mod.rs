@@ -5,8 +5,6 @@
 
 mod parse;
 mod step;
-#[cfg(test)]
-mod tests;
 
 use crate::format::Cursor;
 use crate::machine::assembly::{Dialect, Flow, Names, Target};

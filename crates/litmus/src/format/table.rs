@@ -34,7 +34,9 @@ impl<'a> Table<'a> {
     pub fn parse(code: &Section<'a>, tokens: &'a [Token<'a>]) -> Result<Self, Diagnostic> {
         let is_trailer = |pair: &[Token]| TRAILERS.contains(&pair[0].text) && pair[1].text == ":";
         let end = tokens.windows(2).position(is_trailer).unwrap_or(tokens.len());
-        let mut rows = tokens[..end].split_inclusive(|token| token.text == ";");
+        // A `;` may follow the initial state.
+        let start = usize::from(tokens.first().is_some_and(|token| token.text == ";"));
+        let mut rows = tokens[start..end].split_inclusive(|token| token.text == ";");
         let first = rows.next().ok_or_else(|| code.error("the test has no threads"))?;
         let mut columns = Vec::new();
         for (thread, mut heading) in cells(code, first).enumerate() {

@@ -82,7 +82,7 @@ impl Thread<'_> {
         tag: &Tag,
         change: impl FnOnce(&mut Self, Data) -> Data,
     ) -> Data {
-        if self.is_mixed() {
+        if self.context.layout.piece.is_some_and(|piece| piece != size) {
             self.refuse("an atomic update in one event cannot be split for `-variant mixed`");
         }
         if !self.can_access(address) {
@@ -119,7 +119,10 @@ impl Thread<'_> {
 
     /// Refuses the path if the address is known and there is no memory there.
     fn can_access(&mut self, address: Data) -> bool {
+        // Where herd7 checks no sizes, an offset is a place of its own once a thread writes to it.
+        let lenient = !self.is_mixed() && !self.context.machine.checks_sizes;
         let cause = match self.known(address) {
+            Some(Value::Address(address)) if lenient && address.offset != 0 => None,
             Some(Value::Address(address)) => self.context.layout.why_no_memory(address),
             Some(_) => Some(NOT_A_POINTER.into()),
             None => None,

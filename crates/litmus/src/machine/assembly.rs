@@ -6,7 +6,7 @@ use super::listing::{self, Listing};
 use super::{Builder, DEFAULT_UNROLL, Data, Machine, NamedRegister, Register, Setup, Thread};
 use super::{CodeLabel, quoting};
 use crate::format::table::Table;
-use crate::format::{Cursor, Frame, Location, Section, Sections};
+use crate::format::{Cursor, Frame, Location, Sections};
 use crate::test::Code;
 use crate::{Label, Program, Settings, Value};
 use rustc_hash::FxHashMap;
@@ -65,14 +65,9 @@ pub(crate) trait Dialect: Debug + Default + Send + Sync + 'static {
         (prefix.to_string() + &Self::register_name(register), format!("{prefix}%{name}"))
     }
 
-    /// The code as pieces of text with their lines, if it must change before it is split into cells.
-    fn rewrite(_code: Cursor) -> Result<Option<Vec<(String, u32)>>, Diagnostic> {
-        Ok(None)
-    }
-
-    /// A name in an instruction that the hash numbers among the labels, also if it is a variable.
-    fn hashed_as_label<'a>(_cell: &Cursor<'a>) -> Option<&'a str> {
-        None
+    /// Whether a word is a prefix, so that a `;` after it ends no row.
+    fn is_prefix(_word: &str) -> bool {
+        false
     }
 
     /// Reads an instruction, and gives its text as herd7 hashes it.
@@ -129,13 +124,11 @@ struct Assembly<D: Dialect> {
 pub(crate) fn read<D: Dialect>(sections: &Sections) -> Result<Box<dyn Code>, Diagnostic> {
     let mut frame = Frame::parse(sections)?;
     let mut tokens = sections.code.tokens()?;
-    let pieces = D::rewrite(sections.code.cursor(&tokens))?;
-    if let Some(pieces) = &pieces {
-        tokens.clear();
-        for (text, line) in pieces {
-            tokens.extend(Section { text, line: *line, ..sections.code }.tokens()?);
-        }
-    }
+    let mut previous = "";
+    tokens.retain(|token| {
+        let before = std::mem::replace(&mut previous, token.text);
+        token.text != ";" || !D::is_prefix(before)
+    });
     let Table { columns, mut trailer } = Table::parse(&sections.code, &tokens)?;
     let mut dialect = D::default();
     dialect.read_extras(&frame, &mut trailer)?;
@@ -143,7 +136,7 @@ pub(crate) fn read<D: Dialect>(sections: &Sections) -> Result<Box<dyn Code>, Dia
         let (word, language) = (trailer.peek(), sections.language);
         return Err(trailer.error(format!("`{word}:` is not supported in {language} tests")));
     }
-    let mut names = Names::new::<D>(&frame, &columns)?;
+    let mut names = Names::new(&frame, &columns)?;
     let read = |(thread, column)| listing::read::<D>(&frame, thread, column, &mut names);
     let (threads, lines): (Vec<_>, Vec<_>) =
         columns.iter().enumerate().map(read).collect::<Result<_, _>>()?;

@@ -34,25 +34,19 @@ pub(crate) struct Names {
     pub(super) exported: BTreeSet<usize>,
     pub(super) variables: Vec<String>,
     pub(super) sizes: Vec<Size>,
-    /// The variables that the hash numbers among the labels.
-    like_labels: BTreeSet<String>,
     /// The instruction that is being read.
     here: Target,
 }
 
 impl Names {
-    pub(super) fn new<D: Dialect>(frame: &Frame, columns: &[Column]) -> Result<Names, Diagnostic> {
+    pub(super) fn new(frame: &Frame, columns: &[Column]) -> Result<Names, Diagnostic> {
         let here = Target { thread: 0, index: 0, label: None };
         let mut labels = BTreeMap::new();
-        let mut like_labels = BTreeSet::new();
         for (thread, column) in columns.iter().enumerate() {
             let mut next = Target { thread, ..here };
             for item in &column.items {
                 match item {
-                    Item::Instruction(cell) => {
-                        next.index += 1;
-                        like_labels.extend(D::hashed_as_label(cell).map(String::from));
-                    }
+                    Item::Instruction(_) => next.index += 1,
                     Item::Label(Token { text, line, .. }) => {
                         if labels.insert(*text, next).is_some() {
                             return Err(
@@ -63,13 +57,12 @@ impl Names {
                 }
             }
         }
-        like_labels.retain(|name| !labels.contains_key(name.as_str()));
         let numbered = labels.into_iter().enumerate();
         let labels =
             numbered.map(|(place, (name, at))| (name.into(), Target { label: Some(place), ..at }));
         let (exported, variables, sizes) = Default::default();
         let labels = labels.collect();
-        let mut names = Names { labels, exported, variables, sizes, like_labels, here };
+        let mut names = Names { labels, exported, variables, sizes, here };
         for value in frame.init.iter().flat_map(|item| item.value.scalars()) {
             if let Constant::Label(_, name) = value {
                 names.exported.extend(names.find(name));
@@ -84,13 +77,7 @@ impl Names {
 
     /// How the hash spells a label.
     pub fn hashed(&self, name: &str) -> String {
-        let labels = self.labels.partition_point(|label| label.0.as_str() < name);
-        let others = self.like_labels.iter().take_while(|other| other.as_str() < name).count();
-        format!("L{:02}", labels + others)
-    }
-
-    pub fn is_label(&self, name: &str) -> bool {
-        self.find(name).is_some()
+        format!("L{:02}", self.labels.partition_point(|label| label.0.as_str() < name))
     }
 
     /// Whether the initial state, or an instruction that was read, puts a label in a register.

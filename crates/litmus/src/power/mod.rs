@@ -3,11 +3,8 @@
 //! As in herd7, the instructions on words (`cmpw`, `mullw`, `divw`) use all 64 bits, and a store
 //! that is not split keeps all of its register.
 
-mod macros;
 mod parse;
 mod step;
-#[cfg(test)]
-mod tests;
 
 use crate::format::Cursor;
 use crate::machine::assembly::{Dialect, Flow, Names, Target};
@@ -140,10 +137,6 @@ impl Dialect for Power {
 
     fn register_name(register: Register) -> String {
         Operand::Register(register).to_string()
-    }
-
-    fn rewrite(code: Cursor) -> Result<Option<Vec<(String, u32)>>, Diagnostic> {
-        macros::expand(code)
     }
 
     fn parse(cell: &mut Cursor, names: &mut Names) -> Result<(Instruction, String), Diagnostic> {

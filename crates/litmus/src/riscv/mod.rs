@@ -6,8 +6,6 @@
 
 mod parse;
 mod step;
-#[cfg(test)]
-mod tests;
 
 use crate::format::Cursor;
 use crate::machine::assembly::{Dialect, Flow, Names, Target};
@@ -74,10 +72,6 @@ pub(crate) enum Instruction {
     Constant {
         to: Register,
         value: i64,
-    },
-    AddressOfVariable {
-        to: Register,
-        name: String,
     },
     AddressOfCode {
         to: Register,
@@ -155,10 +149,6 @@ impl Dialect for RiscV {
 
     fn register_name(register: Register) -> String {
         format!("x{}", register.0)
-    }
-
-    fn hashed_as_label<'a>(cell: &Cursor<'a>) -> Option<&'a str> {
-        cell.peek().eq_ignore_ascii_case("la").then(|| cell.peek_at(3))
     }
 
     fn parse(cell: &mut Cursor, names: &mut Names) -> Result<(Instruction, String), Diagnostic> {

@@ -152,7 +152,12 @@ pub(super) fn instruction(cell: &mut Cursor, names: &mut Names) -> Parsed {
             let (to, from) = (register(cell)?, cell.next_operand(register)?);
             (Instruction::ExtendWord { to, from }, format!("sext.w x{},x{}", to.0, from.0))
         }
-        "la" => load_address(cell, names)?,
+        "la" => {
+            let to = register(cell)?;
+            let (target, label) = cell.next_operand(|cell| names.label(cell))?;
+            names.export(target);
+            (Instruction::AddressOfCode { to, target }, format!("la x{},{label}", to.0))
+        }
         _ => return Err(unknown(cell, written, "RISC-V", REFUSED)),
     })
 }
@@ -186,19 +191,6 @@ fn fence(cell: &mut Cursor) -> Parsed {
     };
     let (before, after) = (side(cell)?, cell.next_operand(side)?);
     Ok((Instruction::Fence(FENCES[before.1][after.1]), format!("fence {},{}", before.0, after.0)))
-}
-
-fn load_address(cell: &mut Cursor, names: &mut Names) -> Parsed {
-    let to = register(cell)?;
-    cell.expect(",")?;
-    let text = format!("la x{},{}", to.0, names.hashed(cell.peek()));
-    if names.is_label(cell.peek()) {
-        let (target, _) = names.label(cell)?;
-        names.export(target);
-        return Ok((Instruction::AddressOfCode { to, target }, text));
-    }
-    let name = cell.word("a variable or a label")?.into();
-    Ok((Instruction::AddressOfVariable { to, name }, text))
 }
 
 struct AccessMnemonic<'a> {

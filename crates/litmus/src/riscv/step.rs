@@ -41,9 +41,6 @@ pub(super) fn run(thread: &mut Thread, instruction: &Instruction) -> Flow {
             }
         }
         Instruction::Constant { to, value } => assign(thread, to, |thread| thread.integer(value)),
-        Instruction::AddressOfVariable { to, ref name } => {
-            assign(thread, to, |thread| thread.variable(name));
-        }
         Instruction::AddressOfCode { to, target } => {
             assign(thread, to, |thread| thread.code_address(target));
         }

@@ -4,7 +4,7 @@ use super::memory_types::MemoryTypes;
 use super::step::{self, Mode};
 use super::{ARITHMETIC, FENCES, REFUSED, SIGN_FLAG, STEPS, ZERO_FLAG};
 use super::{Action, Condition, Instruction, Memory, Operand, Parsed, Part, Place};
-use super::{join_prefixes, open_bracket, variable, with_prefix};
+use super::{is_lock, open_bracket, variable, with_prefix};
 use crate::format::{Cursor, Frame};
 use crate::machine::assembly::{Dialect, Flow, Names};
 use crate::machine::mnemonic::{row, unknown};
@@ -100,8 +100,8 @@ impl Dialect for X86_64 {
         (format!("{prefix}%{chosen}"), format!("{prefix}%{name}"))
     }
 
-    fn rewrite(code: Cursor) -> Result<Option<Vec<(String, u32)>>, Diagnostic> {
-        Ok(join_prefixes(code))
+    fn is_prefix(word: &str) -> bool {
+        is_lock(word)
     }
 
     fn parse(cell: &mut Cursor, names: &mut Names) -> Parsed {

@@ -3,7 +3,7 @@
 use super::step::{self, Mode};
 use super::{ARITHMETIC, CARRY_FLAG, FENCES, REFUSED, SIGN_FLAG, STEPS, ZERO_FLAG};
 use super::{Action, Condition, Instruction, Memory, Operand, Parsed, Part, Place};
-use super::{join_prefixes, open_bracket, variable, with_prefix};
+use super::{is_lock, open_bracket, variable, with_prefix};
 use crate::Size;
 use crate::format::Cursor;
 use crate::machine::assembly::{Dialect, Flow, Names};
@@ -63,8 +63,8 @@ impl Dialect for X86 {
         spelled(register).into()
     }
 
-    fn rewrite(code: Cursor) -> Result<Option<Vec<(String, u32)>>, Diagnostic> {
-        Ok(join_prefixes(code))
+    fn is_prefix(word: &str) -> bool {
+        is_lock(word)
     }
 
     fn parse(cell: &mut Cursor, names: &mut Names) -> Parsed {

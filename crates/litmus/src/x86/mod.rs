@@ -7,13 +7,11 @@ mod att;
 mod intel;
 mod memory_types;
 mod step;
-#[cfg(test)]
-mod tests;
 
 pub(crate) use att::X86_64;
 pub(crate) use intel::X86;
 
-use crate::format::{Cursor, Token};
+use crate::format::Cursor;
 use crate::machine::Register;
 use crate::machine::assembly::{Names, Target};
 use crate::machine::mnemonic::Refused;
@@ -148,16 +146,6 @@ type Parsed = Result<(Instruction, String), Diagnostic>;
 
 fn is_lock(word: &str) -> bool {
     word.eq_ignore_ascii_case("lock")
-}
-
-/// The code without the `;` of `lock; add`, which ends no row.
-fn join_prefixes(code: Cursor) -> Option<Vec<(String, u32)>> {
-    let is_gap = |pair: &[Token]| pair[1].text == ";" && is_lock(pair[0].text);
-    let tokens = code.rest();
-    tokens.windows(2).any(is_gap).then(|| {
-        let later = tokens.windows(2).filter(|pair| !is_gap(pair)).map(|pair| &pair[1]);
-        tokens[..1].iter().chain(later).map(|token| (token.text.into(), token.line)).collect()
-    })
 }
 
 /// Reads an instruction with `unlocked`, after a `lock` or none. `prefix` is how that is hashed.
