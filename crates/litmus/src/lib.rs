@@ -2,7 +2,8 @@
 //! values. Which write each read sees is left to `simulate`. Depends on `graph` and `source`.
 //!
 //! `format` reads the parts of a file that all dialects share, and `machine` turns what a dialect
-//! says about its instructions into paths. Each other folder is a dialect.
+//! says about its instructions into paths. `bell` checks tags against a bell file. Each other
+//! folder is a dialect.
 
 mod bell;
 mod aarch64;

@@ -17,7 +17,7 @@ use std::collections::BTreeMap;
 const MOST_THREADS: usize = 1024;
 /// The most ways through one thread.
 const MOST_PATHS: usize = 100_000;
-/// The most pairs and terms in all paths of a test together, which take 12 and 24 bytes each.
+/// The most pairs, terms and steps in all paths of a test together. A pair takes 12 bytes.
 const MOST_ITEMS: usize = 50_000_000;
 
 /// What a dialect knows about a test before it runs the threads.
@@ -121,6 +121,7 @@ impl<'a> Builder<'a> {
         for _ in 0..MOST_PATHS {
             let mut thread = Thread::new(context, &mut choices, number);
             run(&mut thread)?;
+            *items += thread.steps as usize;
             for access in thread.accesses.iter().filter(|_| checks_sizes && !thread.impossible) {
                 let (address, size) = (access.address, access.size);
                 match thread.terms.value(address) {

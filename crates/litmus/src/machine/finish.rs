@@ -1,6 +1,6 @@
 //! From a finished run to its path: the relations and classes that the model uses.
 
-use super::layout::{add_group, relate_all, relate_as_one_access};
+use super::initial::{add_group, relate_all, relate_as_one_access};
 use super::vocabulary::{Class, Pairs, Set};
 use super::{Data, Events, Link, Register, Role, Thread};
 use crate::{Binary, EventIndex, Path, TermId, Unary, Value};

@@ -12,6 +12,7 @@ mod dependencies;
 mod event;
 mod exclusive;
 mod finish;
+mod initial;
 mod layout;
 mod listing;
 pub(crate) mod mnemonic;
@@ -19,6 +20,7 @@ mod observe;
 mod quoting;
 mod terms;
 mod thread;
+mod values;
 mod vocabulary;
 
 pub(crate) use builder::{Builder, CodeLabel, Setup};

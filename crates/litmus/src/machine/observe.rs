@@ -3,7 +3,7 @@
 use super::Register;
 use super::builder::Setup;
 use super::layout::Layout;
-use crate::format::{Atom, Constant, Location, Place, Proposition, Shape};
+use crate::format::{Atom, Constant, Info, Location, Place, Proposition, Shape};
 use crate::outcome::{Cell, Comparison, Notation, Shown};
 use crate::{Condition, Slot, SlotId, Value, VariableId};
 use rustc_hash::FxHashMap;
@@ -150,13 +150,25 @@ impl Observer<'_> {
     fn name(&self, key: &Key) -> String {
         let name = |variable: &VariableId| &self.notation.variables[variable.0 as usize];
         match key {
-            Key::Register { thread, name, .. } => format!("{thread}:{name}"),
+            Key::Register { thread, name, .. } => {
+                let name = format!("{thread}:{name}");
+                self.renamed(&name).map_or(name, |other| format!("{thread}:{other}"))
+            }
             Key::Variable(array) if self.layout.shape(*array).length.is_some() => {
                 name(array).clone()
             }
             Key::Variable(variable) => format!("[{}]", name(variable)),
             Key::Element(variable, index) => format!("{}[{index}]", name(variable)),
         }
+    }
+
+    /// What a line such as `Mapping=0:X2=r0,1:X2=r1` calls a register in states and conditions.
+    fn renamed(&self, register: &str) -> Option<&str> {
+        let pairs = Info::find(&self.setup.frame.info, "Mapping")?.value.split([',', '=', ' ']);
+        let mut words = pairs.filter(|word| !word.is_empty());
+        std::iter::from_fn(|| words.next().zip(words.next()))
+            .find(|pair| pair.0 == register)
+            .map(|pair| pair.1)
     }
 
     fn shown(&mut self, key: &Key) -> Shown {
@@ -246,7 +258,11 @@ impl Observer<'_> {
             Atom::Same(left, right) => format!("{}={}", name(left)?, name(right)?),
             Atom::Is(place, constant) => {
                 let array = matches!(constant, Constant::Array(_));
-                let mut text = name(place)? + if array { "={" } else { "=" };
+                let mut text = match (&place.location, place.index) {
+                    (Location::Variable(name), None) if !array => format!("[{name}]"),
+                    _ => name(place)?,
+                };
+                text.push_str(if array { "={" } else { "=" });
                 for (position, value) in self.values(constant, place.line)?.into_iter().enumerate()
                 {
                     text.push_str(if position == 0 { "" } else { "," });
