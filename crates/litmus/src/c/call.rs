@@ -22,6 +22,7 @@ impl<'a> Lowering<'a> {
             Family::Mutex | Family::SpinLock => Mode::Plain,
         };
         let mut operation = Operation::new(function.primitive, Vec::new(), mode);
+        let size = self.size;
         for (&kind, argument) in function.arguments.iter().zip(&call.arguments) {
             self.argument(&mut operation, kind, argument, within)?;
         }
@@ -29,6 +30,10 @@ impl<'a> Lowering<'a> {
             Family::Atomic if self.settings.variants.contains("normw") => split(&mut operation),
             Family::Tagged => self.kernel_modes(&mut operation, call),
             _ => {}
+        }
+        if let Primitive::CompareExchange { split: true, .. } = operation.primitive {
+            // It computes its operands twice.
+            self.grow(self.size - size, within)?;
         }
         Ok(operation)
     }
@@ -101,10 +106,7 @@ impl<'a> Lowering<'a> {
     /// A tag may be declared for any kind of event: the kernel puts `srcu-lock` on a read.
     fn tagged(&mut self, call: &'a Call, within: Within) -> Lowered<Mode> {
         if let Some(bell) = self.settings.bell
-            && let Some(tag) = call
-                .tags
-                .iter()
-                .find(|tag| !self.tags.contains(&&***tag) && !crate::bell::declares(bell, tag))
+            && let Some(tag) = call.tags.iter().find(|tag| !crate::bell::declares(bell, tag))
         {
             return Err(self.error(crate::bell::unknown_tag(tag), within));
         }
@@ -156,7 +158,7 @@ impl<'a> Lowering<'a> {
 }
 
 /// Makes one of C11's read-modify-writes a read and a write, each with its half of the order.
-pub(crate) fn split(operation: &mut Operation) {
+fn split(operation: &mut Operation) {
     if let Primitive::Exchange { split }
     | Primitive::Fetch { split, .. }
     | Primitive::CompareExchange { split, .. } = &mut operation.primitive

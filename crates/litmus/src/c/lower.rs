@@ -14,6 +14,8 @@ use source::Diagnostic;
 
 /// The most statements and expressions in a test, once its macros are expanded.
 const LARGEST: u32 = 100_000;
+/// The most expressions in one statement, apart from the statements in it.
+const WIDEST: u32 = 1000;
 
 pub(super) type Lowered<T> = Result<T, Diagnostic>;
 
@@ -55,13 +57,16 @@ pub(crate) struct Lowering<'a> {
     /// The line of the test that is being lowered.
     line: u32,
     depth: u32,
-    size: u32,
+    /// The statements and expressions so far.
+    pub(super) size: u32,
+    /// Those before the current statement.
+    statement: u32,
 }
 
 impl<'a> Lowering<'a> {
     pub fn new(file: &'a str, settings: &'a Settings<'a>) -> Self {
         let (tags, registers) = Default::default();
-        Lowering { file, settings, tags, registers, line: 0, depth: 0, size: 0 }
+        Lowering { file, settings, tags, registers, line: 0, depth: 0, size: 0, statement: 0 }
     }
 
     /// `named` has the thread's registers that the initial state and the condition name.
@@ -93,17 +98,24 @@ impl<'a> Lowering<'a> {
         Diagnostic::at(self.file, self.line, message)
     }
 
+    /// Counts statements and expressions, if the limits allow so many more.
+    pub(super) fn grow(&mut self, more: u32, within: Within) -> Lowered<()> {
+        self.size += more;
+        let (what, most) = match self.size > LARGEST {
+            true => ("the test", LARGEST),
+            false if self.size - self.statement > WIDEST => ("this statement", WIDEST),
+            false => return Ok(()),
+        };
+        Err(self.error(format!("{what} has more than {most} parts"), within))
+    }
+
     /// Runs `lower` one level further down, if the limits allow it.
     fn nested<T>(
         &mut self,
         within: Within,
         lower: impl FnOnce(&mut Self) -> Lowered<T>,
     ) -> Lowered<T> {
-        self.size += 1;
-        if self.size > LARGEST {
-            let message = format!("the test has more than {LARGEST} statements and expressions");
-            return Err(self.error(message, within));
-        }
+        self.grow(1, within)?;
         if self.depth == 2 * DEEPEST {
             return Err(self.error("macros nest too deeply; does one call itself?", within));
         }
@@ -118,6 +130,7 @@ impl<'a> Lowering<'a> {
             self.line = statement.line;
         }
         let (line, site) = (self.line, self.size);
+        self.statement = site;
         let kind = self.nested(within, |this| this.step_kind(statement, within))?;
         Ok(Step { line, site, kind })
     }

@@ -5,8 +5,8 @@
 
 use super::code::{Mode, Order};
 use super::run::Run;
-use crate::machine::{Data, Events, Link, Role, Tag};
-use crate::{Access, Size};
+use crate::machine::{Data, Events, Link, Role, Tag, Thread};
+use crate::{Access, Size, Value};
 
 /// The sets of a test in C, besides those of every dialect and those of the bell file.
 #[rustfmt::skip]
@@ -123,7 +123,7 @@ impl Run<'_, '_> {
         &mut self,
         address: Data,
         mode: &Mode,
-        change: impl FnOnce(&mut crate::machine::Thread, Data) -> Data,
+        change: impl FnOnce(&mut Thread, Data) -> Data,
     ) -> Part {
         self.with_mode((Kind::Update, mode, Pairing::Alone), |run, tag| {
             run.thread.update(address, Size::Word, tag, change)
@@ -141,6 +141,7 @@ impl Run<'_, '_> {
 
     /// An operation on a lock, with the value 0. Dependencies start at it if it `loads`.
     pub fn lock_event(&mut self, address: Data, loads: bool, tag: &Tag) -> Part {
+        self.check_lock(address);
         let access = Access { address: Some(address.term), ..Access::default() };
         let event = self.thread.event(Role::Addressed { loads }, tag, access);
         self.thread.link(Link::Data, address.from, event);
@@ -149,11 +150,19 @@ impl Run<'_, '_> {
 
     /// Its value is `value`, or else 0.
     pub fn srcu_event(&mut self, address: Data, value: Option<Data>, mode: &Mode) -> Part {
+        self.check_lock(address);
         let (address, compared) = (Some(address.term), value.map(|value| value.term));
         let access = Access { address, value: compared, ..Access::default() };
         let event = self.thread.event(Role::Marker, &Tag::new("SRCU", &[]), access);
         self.add_tags(event, mode);
         Part::single(value.unwrap_or_else(|| self.thread.integer(0)).flowing_from(event))
+    }
+
+    /// herd7 would take all locks whose parameters were forgotten for one lock, at address 0.
+    fn check_lock(&mut self, address: Data) {
+        if let Some(Value::Integer(_)) = self.thread.known(address) {
+            self.thread.refuse("this lock is not a pointer; is it a parameter of the thread?");
+        }
     }
 
     pub fn used_as(&mut self, part: Part, used: Use) -> Part {

@@ -4,7 +4,8 @@
 //! and for each operation, as it goes through every branch of every thread, possible or not. Of
 //! the variables that must be equal, union by rank keeps one, starting from the last event.
 //!
-//! Departure: where several chains of copies meet, herd7 may keep another variable of the class.
+//! Departure: of the reads in a cycle we take the last. herd7 may keep another one where chains of
+//! copies meet, or where a read sees a write of its own value.
 
 use super::code::{Formula, Gives, Operation, Primitive, Step, StepKind};
 use super::parse::DEEPEST;
