@@ -191,7 +191,8 @@ impl<'p> Skeleton<'p> {
                 (Some(event), _) => Some(Diagnostic::at(
                     &self.program.file,
                     route.path.events[event.0 as usize].line,
-                    "this access can be to an address that is not in any variable",
+                    "this access can be to an address that is not in any variable, or to a part \
+                     of one, which needs `-variant mixed`",
                 )),
                 (_, Ending::Refused(diagnostic)) => Some(diagnostic.clone()),
                 _ => None,
