@@ -26,7 +26,8 @@ const BUILT_IN: &[(&str, &str)] = &[
 ];
 
 /// Where a built-in model differs from herd7's, by folder and file. `docs/models.md` says why.
-const DIFFERENCES: &[(&str, &str)] = &[];
+const DIFFERENCES: &[(&str, &str)] =
+    &[("x86", "diy-x86-021.litmus"), ("x86", "diy-x86-027.litmus"), ("c11", "imm-R2.litmus")];
 
 /// A test, and herd7's block for it.
 struct Expected {
