@@ -6,7 +6,7 @@
 use super::code::{Mode, Order};
 use super::run::Run;
 use crate::machine::{Data, Events, Link, Role, Tag, Thread};
-use crate::{Access, Size, Value};
+use crate::{Access, Size, TermId, Value};
 
 /// The sets of a test in C, besides those of every dialect and those of the bell file.
 #[rustfmt::skip]
@@ -141,8 +141,7 @@ impl Run<'_, '_> {
 
     /// An operation on a lock, with the value 0. Dependencies start at it if it `loads`.
     pub fn lock_event(&mut self, address: Data, loads: bool, tag: &Tag) -> Part {
-        self.check_lock(address);
-        let access = Access { address: Some(address.term), ..Access::default() };
+        let access = Access { address: self.lock_address(address), ..Access::default() };
         let event = self.thread.event(Role::Addressed { loads }, tag, access);
         self.thread.link(Link::Data, address.from, event);
         Part::single(self.thread.integer(0).flowing_from(event))
@@ -150,8 +149,7 @@ impl Run<'_, '_> {
 
     /// Its value is `value`, or else 0.
     pub fn srcu_event(&mut self, address: Data, value: Option<Data>, mode: &Mode) -> Part {
-        self.check_lock(address);
-        let (address, compared) = (Some(address.term), value.map(|value| value.term));
+        let (address, compared) = (self.lock_address(address), value.map(|value| value.term));
         let access = Access { address, value: compared, ..Access::default() };
         let event = self.thread.event(Role::Marker, &Tag::new("SRCU", &[]), access);
         self.add_tags(event, mode);
@@ -159,10 +157,12 @@ impl Run<'_, '_> {
     }
 
     /// herd7 would take all locks whose parameters were forgotten for one lock, at address 0.
-    fn check_lock(&mut self, address: Data) {
+    fn lock_address(&mut self, address: Data) -> Option<TermId> {
         if let Some(Value::Integer(_)) = self.thread.known(address) {
             self.thread.refuse("this lock is not a pointer; is it a parameter of the thread?");
+            return None;
         }
+        Some(address.term)
     }
 
     pub fn used_as(&mut self, part: Part, used: Use) -> Part {

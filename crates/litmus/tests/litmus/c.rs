@@ -136,6 +136,7 @@ fn a_spin_lock_has_a_path_for_each_answer() {
     let found = paths(KERNEL, "if (__trylock(x)) __unlock(x); else a = __islocked(x);");
     assert_eq!(found, ["LockRead LockWrite Unlock", "LockFail SeeLocked", "LockFail SeeUnlocked"]);
     assert!(refusal(&single("__lock(l);")).contains("t.litmus:4: this lock is not a pointer"));
+    assert_eq!(program("__lock(l);").threads[0][0].events[0].access.address, None);
 }
 
 #[test]
