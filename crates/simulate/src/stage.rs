@@ -114,11 +114,14 @@ fn agenda(circuit: &Circuit, candidate: &Candidate, partners: &[Option<usize>]) 
         {
             locks.extend(address);
         }
-        decisions.push((
-            address,
-            if matches!(choice, Choice::Order(_)) { 1 } else { 2 },
-            Decision::Choice(place),
-        ));
+        // A choice among writes, such as which stay unordered, says what their order means.
+        let of_writes = events.iter().all(|&event| skeleton.event(event).writes.is_some());
+        let rank = match choice {
+            Choice::Order(_) => 1,
+            _ if of_writes => 0,
+            _ => 2,
+        };
+        decisions.push((address, rank, Decision::Choice(place)));
     }
     let mut tested: Vec<Address> = Vec::new();
     for (place, source) in

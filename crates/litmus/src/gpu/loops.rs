@@ -91,42 +91,37 @@ impl Run<'_, '_> {
     }
 
     fn only_read_since(&mut self, visit: &Visit, jump: &Jump) -> bool {
-        (visit.effects, visit.updates) == (self.loops.effects, self.loops.updates.len()) && {
-            let same = self.same_registers(visit, jump);
-            self.thread.known(same) == Some(Value::Integer(1))
-        }
+        (visit.effects, visit.updates) == (self.loops.effects, self.loops.updates.len())
+            && self
+                .compare_registers(visit, jump)
+                .into_iter()
+                .all(|equal| self.thread.known(equal) == Some(Value::Integer(1)))
     }
 
-    /// Whether all that it wrote is what it had just read. Forks if that depends on the values.
+    /// Whether all that it wrote is what it had just read. Forks at each value that can differ,
+    /// since a constraint on one read prunes much sooner than one on all.
     fn changed_nothing_since(&mut self, visit: &Visit, jump: &Jump) -> bool {
-        if visit.effects != self.loops.effects {
-            return false;
-        }
-        let mut same = self.same_registers(visit, jump);
-        for &[old, new] in &self.loops.updates[visit.updates..] {
-            let equal = self.thread.binary(Binary::Equal, old, new);
-            same = self.thread.binary(Binary::And, same, equal);
-        }
-        self.thread.branch(same)
+        visit.effects == self.loops.effects
+            && self.compare_registers(visit, jump).into_iter().all(|it| self.thread.branch(it))
+            && self.loops.updates[visit.updates..].iter().all(|&[old, new]| {
+                let equal = self.thread.binary(Binary::Equal, old, new);
+                self.thread.branch(equal)
+            })
     }
 
-    fn same_registers(&mut self, visit: &Visit, jump: &Jump) -> Data {
-        let mut same = self.thread.integer(1);
-        for (&register, &then) in self.plan.live[&jump.target].iter().zip(&visit.registers) {
+    /// For each register that matters, whether it is as it was.
+    fn compare_registers(&mut self, visit: &Visit, jump: &Jump) -> Vec<Data> {
+        let compare = |(&register, &then)| {
             let now = self.thread.peek(register);
-            let equal = self.thread.binary(Binary::Equal, then, now);
-            let no = self.thread.integer(0);
-            same = match self.thread.known(same) {
-                Some(Value::Integer(1)) => equal,
-                _ => self.thread.select(equal, same, no),
-            };
-        }
-        same
+            self.thread.binary(Binary::Equal, then, now)
+        };
+        self.plan.live[&jump.target].iter().zip(&visit.registers).map(compare).collect()
     }
 
     fn repeat_from(&mut self, visit: &Visit, jump: &Jump) {
-        let same = self.same_registers(visit, jump);
-        self.thread.assume(same, true);
+        for equal in self.compare_registers(visit, jump) {
+            self.thread.assume(equal, true);
+        }
         let (events, repeated) = (self.thread.since(visit.events), self.thread.set("REPEATED"));
         self.thread.edit(events, |event| event.sets.extend(repeated));
         let waits = self.thread.waits();
