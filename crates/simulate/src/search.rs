@@ -332,8 +332,9 @@ impl Descent<'_, '_> {
             return self.candidate.refusal();
         }
         self.marks.iter().find_map(|mark| match *mark {
-            Mark::Assertion(span) => {
-                let (place, text) = (cat.syntax().location(span), cat.syntax().text(span));
+            Mark::Assertion(span, name) => {
+                let (syntax, place) = (cat.syntax(), cat.syntax().location(span));
+                let text = name.map_or(syntax.text(span), |name| syntax.names.spelling(name));
                 let message =
                     format!("the model's assertion `{text}` at {place} fails for this test");
                 Some(Diagnostic::at(&self.search.problem.program.file, 0, message))

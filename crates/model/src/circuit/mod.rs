@@ -132,8 +132,8 @@ pub enum Mark {
     Flag(Name),
     /// An `undefined_unless` fails.
     Undefined,
-    /// The `assert` at this place fails.
-    Assertion(Span),
+    /// The `assert` at this place, and with this name, fails.
+    Assertion(Span, Option<Name>),
 }
 
 /// How to learn what one `with` chose.

@@ -206,7 +206,7 @@ impl<'s> Compiler<'s> {
             (Consequence::Flag, None) => return Ok(Continue(())),
             (Consequence::Flag, Some(name)) => (Mark::Flag(name), true),
             (Consequence::UndefinedUnless, _) => (Mark::Undefined, false),
-            (Consequence::Assert, _) => (Mark::Assertion(test.span), false),
+            (Consequence::Assert, name) => (Mark::Assertion(test.span, name), false),
         };
         let marks = &mut self.builder.circuit.marks;
         match answer {
