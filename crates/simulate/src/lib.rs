@@ -5,6 +5,7 @@
 //! `with`s leave open, and keeps the values up to date (`values`). docs/simulation.md has the design.
 
 mod candidate;
+mod cores;
 mod findings;
 mod outcome;
 mod picture;
@@ -16,6 +17,7 @@ mod stage;
 mod tree;
 mod values;
 
+pub use cores::Spare;
 pub use outcome::*;
 
 use findings::Findings;
@@ -66,16 +68,20 @@ fn find(problem: &Problem, goal: Goal, stop: &AtomicBool) -> Result<Findings, Di
         search.findings
     };
     // Which witness is first must not depend on who gets there.
-    let jobs =
-        if problem.options.effort == Effort::FirstWitness { 1 } else { problem.options.jobs };
+    let is_shared = problem.options.effort != Effort::FirstWitness;
+    let spare = &problem.options.spare;
     let mut findings = std::thread::scope(|scope| {
         let others = RefCell::new(Vec::new());
-        // A thread that cannot be started only makes the search slower.
-        let start = |_| {
-            std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, || work(None)).ok()
+        let hire = || {
+            while is_shared && spare.take() {
+                // A thread that cannot be started only makes the search slower.
+                let thread = std::thread::Builder::new().stack_size(STACK);
+                others.borrow_mut().extend(thread.spawn_scoped(scope, || work(None)));
+            }
         };
-        let mut findings = work(Some(&|| others.borrow_mut().extend((1..jobs).filter_map(start))));
+        let mut findings = work(Some(&hire));
         for other in others.into_inner() {
+            spare.release();
             findings.merge(
                 other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
                 problem,

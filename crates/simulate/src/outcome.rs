@@ -7,8 +7,8 @@ use std::collections::BTreeSet;
 /// How to simulate.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// How many threads may work on the test. 0 counts as 1.
-    pub jobs: usize,
+    /// The cores that may help the calling thread.
+    pub spare: crate::Spare,
     /// Which executions are looked for.
     pub effort: Effort,
     /// Which executions are pictured.

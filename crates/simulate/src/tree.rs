@@ -113,7 +113,7 @@ pub(crate) struct Tree<'a> {
     task: Task,
     levels: Vec<Level>,
     until_poll: u32,
-    /// What starts the other workers, and when the search began.
+    /// What starts more workers if there are cores for them, and when the search began.
     hire: Option<(&'a dyn Fn(), Instant)>,
 }
 
@@ -179,7 +179,7 @@ impl<'a> Tree<'a> {
         if self.pool.stop.load(Relaxed) {
             return Err(Halt);
         }
-        if let Some((hire, _)) = self.hire.take_if(|(_, began)| eager || began.elapsed() > SOLO) {
+        if let Some((hire, _)) = self.hire.filter(|(_, began)| eager || began.elapsed() > SOLO) {
             hire();
         }
         if !eager && !self.pool.news.load(Relaxed) {

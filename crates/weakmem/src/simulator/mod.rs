@@ -2,7 +2,7 @@
 //!
 //! ```
 //! use std::sync::atomic::AtomicBool;
-//! use weakmem::simulator::{Setup, Simulator, Test};
+//! use weakmem::simulator::{Setup, Simulator, Spare, Test};
 //!
 //! let text = "X86 SB
 //! { }
@@ -12,7 +12,7 @@
 //! exists (0:EAX=0 /\\ 1:EAX=0)";
 //! let test = Test::parse("SB.litmus", text)?;
 //! let simulator = Simulator::new(Setup::default())?;
-//! let simulation = simulator.run(&test, None, 1, &AtomicBool::new(false))?.expect("not stopped");
+//! let simulation = simulator.run(&test, None, &Spare::new(0), &AtomicBool::new(false))?.expect("not stopped");
 //! assert!(simulation.holds());
 //! # Ok::<(), weakmem::Diagnostic>(())
 //! ```
@@ -29,7 +29,7 @@ pub use litmus::{Quantifier, Test};
 pub use model::BuiltIn;
 pub use report::simulation::{Events, Simulation, Style};
 pub use setup::{Setup, Shown};
-pub use simulate::Effort;
+pub use simulate::{Effort, Spare};
 pub use variants::add_variant;
 
 use litmus::{Macros, Settings};
@@ -63,7 +63,7 @@ impl Simulator {
         Ok(Self { setup, macros, models: Models::default() })
     }
 
-    /// Finds the outcomes of a test with up to `jobs` threads, or `None` if `stop` is set first.
+    /// Finds the outcomes of a test with the help of spare cores, or `None` if `stop` is set first.
     /// A `quantifier` replaces the test's own.
     ///
     /// # Errors
@@ -72,7 +72,7 @@ impl Simulator {
         &self,
         test: &Test,
         quantifier: Option<Quantifier>,
-        jobs: usize,
+        spare: &Spare,
         stop: &AtomicBool,
     ) -> Result<Option<Simulation>, Diagnostic> {
         let mut variants = self.setup.variants.clone();
@@ -96,11 +96,11 @@ impl Simulator {
         if self.setup.no_filter {
             condition.drop_filter();
         }
-        let options = self.setup.options(condition.quantifier, jobs);
+        let options = self.setup.options(condition.quantifier, spare);
         let Some(outcome) = simulate::run(&program, &model.cat, &options, stop)? else {
             return Ok(None);
         };
-        let Some(outcome) = with_liveness(outcome, test, &settings, &model, jobs, stop)? else {
+        let Some(outcome) = with_liveness(outcome, test, &settings, &model, stop)? else {
             return Ok(None);
         };
         let is_flagged = |flag| outcome.flags.contains(flag);
@@ -122,11 +122,10 @@ fn with_liveness(
     test: &Test,
     settings: &Settings,
     model: &Loaded,
-    jobs: usize,
     stop: &AtomicBool,
 ) -> Result<Option<Outcome>, Diagnostic> {
     let Some(program) = test.liveness(settings)? else { return Ok(Some(outcome)) };
-    let options = Options { jobs, effort: Effort::FirstWitness, ..Options::default() };
+    let options = Options { effort: Effort::FirstWitness, ..Options::default() };
     let Some(stuck) = simulate::run(&program, &model.cat, &options, stop)? else { return Ok(None) };
     if stuck.satisfying > 0 {
         outcome.flags.insert(Test::NON_TERMINATION.to_owned());

@@ -9,6 +9,9 @@ use model::{BuiltIn, Cat, Embedded};
 use source::Diagnostic;
 use std::sync::{Arc, Mutex, PoisonError};
 
+const COHERENT: Origin =
+    Origin::Text { name: "<built-in>/coherent.cat", text: include_str!("coherent.cat") };
+
 /// A model, ready for tests.
 pub struct Loaded {
     /// How results name it.
@@ -66,6 +69,7 @@ fn load(setup: &Setup, test: &Test, variants: &Variants) -> Result<Loaded, Diagn
     let lender = if lends_macros { BuiltIn::named(choice::KERNEL) } else { built_in };
     let mut variants = variants.clone();
     variants.extend(lender.iter().flat_map(|model| model.variants).map(|&name| name.to_owned()));
+    variants.extend(setup.coherent.then(|| "cos-opt".to_owned()));
     let macros = lender.and_then(|model| model.macros).filter(|_| setup.macros.is_none());
     let macros = macros.map(|file| Macros::parse(file.name, file.text)).transpose()?;
 
@@ -101,9 +105,11 @@ fn parse(
 ) -> Result<Syntax, Diagnostic> {
     let library = Library { folders: setup.folders.clone() };
     let origin = |&Script { name, text }: &Script| Origin::Text { name, text };
+    let coherent = setup.coherent.then_some(COHERENT);
+    let before_main = Vec::from_iter(coherent.into_iter().chain(bell.cloned()));
     let load = |Surroundings { before, after }| {
-        let before = Vec::from_iter(bell.cloned().into_iter().chain(before.iter().map(origin)));
-        library.load(&before, main, &Vec::from_iter(after.iter().map(origin)), variants)
+        let [base, after] = [before, after].map(|all| Vec::from_iter(all.iter().map(origin)));
+        library.load_upon(&base, &before_main, main, &after, variants)
     };
     let bare = load(Surroundings::default())?;
     let chooses_co = bare.statements.iter().any(|statement| {

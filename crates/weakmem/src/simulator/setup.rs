@@ -3,7 +3,7 @@
 use super::{ModelName, Simulator};
 use cat::Variants;
 use litmus::Quantifier;
-use simulate::{Effort, Options, Show};
+use simulate::{Effort, Options, Show, Spare};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
@@ -28,6 +28,8 @@ pub struct Setup {
     pub skipped: Vec<String>,
     /// Whether every axiom is left out.
     pub no_axioms: bool,
+    /// Whether candidates that break coherence are left out, whatever the model says.
+    pub coherent: bool,
     /// Whether a model runs also if its title names another architecture than the test's.
     pub any_architecture: bool,
     /// Whether a test's `filter` is left out.
@@ -69,7 +71,7 @@ pub enum Shown {
 }
 
 impl Setup {
-    pub(super) fn options(&self, quantifier: Quantifier, jobs: usize) -> Options {
+    pub(super) fn options(&self, quantifier: Quantifier, spare: &Spare) -> Options {
         let show = match &self.shown {
             _ if !self.draw => Show::None,
             Shown::None => Show::None,
@@ -82,7 +84,7 @@ impl Setup {
         };
         let most = self.most_pictures.unwrap_or(Simulator::MOST_PICTURES);
         Options {
-            jobs,
+            spare: spare.clone(),
             effort: self.effort,
             pictures: if show == Show::None { 0 } else { most },
             show,

@@ -152,3 +152,11 @@ fn wrong_and_lacking_options_are_refused_by_name() {
     ];
     insta::assert_snapshot!("refusals", String::from_iter(refusals.map(refusal)));
 }
+
+#[test]
+fn optace_leaves_out_what_breaks_coherence_under_any_model() {
+    let test = "X86 CoWR\n{ }\n P0 ;\n MOV [x],$1 ;\n MOV EAX,[x] ;\nexists (0:EAX=0)\n";
+    let folder = Folder::new().with("m.cat", "include \"cos.cat\"\n").with("t.litmus", test);
+    assert!(folder.litmus("-model m.cat t.litmus").stdout.contains("Sometimes 1 1"));
+    assert!(folder.litmus("-model m.cat -optace true t.litmus").stdout.contains("Never 0 1"));
+}

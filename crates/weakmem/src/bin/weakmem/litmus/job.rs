@@ -8,7 +8,7 @@ use report::simulation::{Entry, Figure, Simulation, dot, svg};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
-use weakmem::simulator::{Simulator, read_test};
+use weakmem::simulator::{Simulator, Spare, read_test};
 use weakmem::{Cut, Diagnostic};
 
 /// The whole run.
@@ -67,11 +67,11 @@ impl Job {
         }
     }
 
-    /// Runs a test with so many threads. `None` if it was stopped.
+    /// Runs a test with the help of spare cores. `None` if it was stopped.
     pub fn run(
         &self,
         test: usize,
-        jobs: usize,
+        spare: &Spare,
         stop: &AtomicBool,
     ) -> Result<Option<Fate>, Diagnostic> {
         let started = Instant::now();
@@ -81,7 +81,7 @@ impl Job {
             return Ok(Some(Fate::Skipped));
         }
         let quantifier = self.selection.quantifier(&test);
-        let Some(simulation) = self.simulator.run(&test, quantifier, jobs, stop)? else {
+        let Some(simulation) = self.simulator.run(&test, quantifier, spare, stop)? else {
             return Ok(None);
         };
         if simulation.bad && self.options.hide_bad {

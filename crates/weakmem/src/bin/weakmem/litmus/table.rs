@@ -60,6 +60,7 @@ const OPTIONS: &[(&str, Effect)] = &[
         Value(|o, v| v.split(',').try_for_each(|v| add(&mut o.setup.skipped, v))),
     ),
     ("through", Value(|o, v| set(&mut o.setup.no_axioms, choice(v, THROUGH)?))),
+    ("optace", Value(|o, v| set(&mut o.setup.coherent, choice(v, OPTACE)?))),
     ("archcheck", Value(|o, v| set(&mut o.setup.any_architecture, !truth(v)?))),
     ("checkfilter", Value(|o, v| set(&mut o.setup.no_filter, !truth(v)?))),
     ("badflag", Value(|o, v| set(&mut o.setup.bad_flag, optional(v, |v| Ok(v.into()))?))),
@@ -117,7 +118,6 @@ const OPTIONS: &[(&str, Effect)] = &[
     // Refused
     ("strictskip statelessrc11 dumpes outcomereads", Only(&["false"], "")),
     ("candidates", Only(&["false"], ", since most candidates are pruned before they are complete")),
-    ("optace", Only(&["false", "iico"], "; candidates are pruned by the model's own axioms")),
     ("initwrites", Only(&["true"], "")),
     ("machsize", Only(&["auto"], "")),
     ("restrict throughflag", Only(&["none"], "")),
@@ -129,6 +129,7 @@ const NO_VIEWER: &str = "no viewer is started; -o FOLDER writes the pictures as 
 
 const EFFORTS: &[(&str, Effort)] =
     &[("false", Effort::All), ("true", Effort::Witnesses), ("fast", Effort::FirstWitness)];
+const OPTACE: &[(&str, bool)] = &[("false", false), ("iico", false), ("true", true)];
 const THROUGH: &[(&str, bool)] = &[("none", false), ("invalid", true), ("all", true)];
 const SHOWN: &[(&str, Shown)] = &[
     ("none", Shown::None),
