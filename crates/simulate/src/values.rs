@@ -327,11 +327,22 @@ impl<'p> Values<'p> {
         if self.unknown == 0 {
             return true;
         }
+        let mut assumed = Vec::new();
         while let Some((read, value)) = self.rules.iter().find_map(|&rule| self.demand(rule)) {
-            self.set(self.origin(read), Ok(value));
+            // The value goes to what is written, so that every read of that write gets it.
+            let origin = self.origin(read);
+            let term = match self.formulas[origin.index()] {
+                Formula::Copy(Some(written)) => written,
+                _ => origin,
+            };
+            assumed.push(self.formulas[term.index()]);
+            self.set(term, Ok(value));
             if !self.propagate() {
                 return false;
             }
+        }
+        if assumed.into_iter().any(|formula| self.compute(formula).is_none()) {
+            return false;
         }
         let unknown = (0..self.known.len()).filter(|&term| self.known[term].is_none());
         let unknown: Vec<Global> = unknown.map(|term| Global(term as u32)).collect();
