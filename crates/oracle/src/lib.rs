@@ -4,11 +4,14 @@
 //! The enumerator shares the `vm` with `explore`, and nothing else: it has its own memory and its
 //! own rules for races and for stuck threads, and takes consistency from `model`'s bit matrices.
 //! Only `compare` may call `explore`. Only tests and `weakmem-soak` use this crate.
+//!
+//! [`litmus`] is the like for `simulate` and for the compiler of cat models.
 
 mod canonical;
 mod compare;
 mod enumerate;
 mod failure;
+pub mod litmus;
 mod loops;
 mod random;
 mod soak;

@@ -3,7 +3,7 @@
 use clap::Parser;
 use model::Model;
 use std::process::ExitCode;
-use weakmem_oracle::{Property, Sample, Soak};
+use weakmem_oracle::{Property, Sample, Soak, litmus};
 
 /// Holds weakmem's search against a naive enumerator, on random programs under every model.
 #[derive(Parser)]
@@ -26,6 +26,9 @@ struct Arguments {
     /// Run the oracle alone, for its statistics
     #[arg(long, conflicts_with = "loops")]
     oracle_only: bool,
+    /// Hold the simulator against an interpreter of cat instead, on random litmus tests and models
+    #[arg(long, conflicts_with_all = ["loops", "oracle_only", "model", "size"])]
+    litmus: bool,
     /// Stop after so many failures
     #[arg(long, value_name = "N", default_value_t = 1)]
     failures: u64,
@@ -43,7 +46,29 @@ fn main() -> ExitCode {
     // A panic is reported with its shrunk program, and shrinking would repeat it many times.
     let (report, once) = (std::panic::take_hook(), std::sync::Once::new());
     std::panic::set_hook(Box::new(move |panic| once.call_once(|| report(panic))));
+    let failures =
+        if arguments.litmus { soak_litmus(&arguments) } else { soak_programs(&arguments) };
+    ExitCode::from(u8::from(failures > 0))
+}
 
+fn soak_litmus(arguments: &Arguments) -> u64 {
+    let mut statistics = litmus::Statistics::default();
+    let (mut seed, mut failures) = (arguments.from, 0);
+    while statistics.cases + failures < arguments.count && failures < arguments.failures {
+        if let Some(case) = arguments.print.then(|| litmus::Case::generate(seed)).flatten() {
+            println!("// seed {seed}\n{case}");
+        }
+        if let Err(counterexample) = statistics.check(seed) {
+            println!("{counterexample}");
+            failures += 1;
+        }
+        seed = seed.wrapping_add(1);
+    }
+    println!("{statistics}{failures} failed; the next seed is {seed}");
+    failures
+}
+
+fn soak_programs(arguments: &Arguments) -> u64 {
     let property = match arguments {
         Arguments { loops: true, .. } => Property::Loops,
         Arguments { oracle_only: true, .. } => Property::Runs,
@@ -62,5 +87,5 @@ fn main() -> ExitCode {
         seed = seed.wrapping_add(1);
     }
     println!("{}{failures} failed; the next seed is {seed}", soak.statistics);
-    ExitCode::from(u8::from(failures > 0))
+    failures
 }
