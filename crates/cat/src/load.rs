@@ -45,9 +45,24 @@ impl Library {
         after: &[Origin],
         variants: &Variants,
     ) -> Result<Syntax, Diagnostic> {
+        self.load_upon(&[], before, main, after, variants)
+    }
+
+    /// Reads `base` first, for what even a user's `stdlib.cat` may take for granted.
+    pub fn load_upon(
+        &self,
+        base: &[Origin],
+        before: &[Origin],
+        main: &Origin,
+        after: &[Origin],
+        variants: &Variants,
+    ) -> Result<Syntax, Diagnostic> {
         let syntax = Syntax::default();
         let mut loader = Loader { library: self, variants, syntax, open: Vec::new(), size: 0 };
         let mut statements = Vec::new();
+        for origin in base {
+            loader.read(self.open(origin)?, 0, &mut statements)?;
+        }
         let own = if matches!(main, Origin::Text { .. }) { Home::Program } else { Home::Standard };
         let prelude = self.find("stdlib.cat", &own).map_err(Diagnostic::new)?;
         loader.read(prelude, 0, &mut statements)?;

@@ -168,6 +168,8 @@ pub struct Program {
     pub classes: Vec<String>,
     /// What is observed.
     pub condition: Condition,
+    /// Whether a cut path is reported only if the model allows it. herd7 does not ask the model.
+    pub judges_cuts: bool,
     /// For a test in C, how herd7 numbers values out of thin air.
     pub(crate) thin_air: Option<std::sync::Arc<crate::c::ThinAir>>,
 }

@@ -96,9 +96,9 @@ impl<'p> Search<'p> {
             Descent { search: self, candidate, chosen: Vec::new(), marks: Vec::new(), is_faulty };
         let events = descent.candidate.count();
         let circuit = match descent.candidate.skeleton.cut() {
-            Some(_) => Circuit::trivial(events, None),
-            None if options.naive => Circuit::trivial(events, Some(Position::START)),
-            None => descent.compile(None)?,
+            Some(_) if !program.judges_cuts => Circuit::trivial(events, None),
+            _ if options.naive => Circuit::trivial(events, Some(Position::START)),
+            _ => descent.compile(None)?,
         };
         descent.run(circuit)
     }
@@ -280,10 +280,6 @@ impl Descent<'_, '_> {
     }
 
     fn judge_complete(&mut self, stage: &mut Stage) -> Flow {
-        if let Some(label) = self.candidate.skeleton.cut() {
-            self.search.findings.note_cut(self.search.tree.place(), label);
-            return Ok(());
-        }
         if !stage.is_viable(self.search.tree.depth(), true) {
             return Ok(());
         }
@@ -307,6 +303,10 @@ impl Descent<'_, '_> {
     /// The model allows the candidate, as far as it was compiled.
     fn accept(&mut self, stage: &mut Stage) -> Flow {
         let Problem { cat, options, .. } = self.search.problem;
+        if let Some(label) = self.candidate.skeleton.cut() {
+            self.search.findings.note_cut(self.search.tree.place(), label);
+            return Ok(());
+        }
         if let Goal::Survivor(from) = self.search.goal {
             let (picture, stop) = self.inspect(stage, Some(from))?;
             self.search.findings.note_survivor(Some((self.search.tree.place(), picture, stop)));

@@ -11,8 +11,9 @@ use crate::test::Code;
 use crate::{Ending, Label, Path, Program, Quantifier, Settings, Size, Term, Value};
 use source::Diagnostic;
 
-/// The sets of both dialects. `X` is always empty, and is there for herd7's models.
-const SETS: [&str; 6] = ["RMW", "X", "BAR", "ARRIVE", "LATE", "REPEATED"];
+/// The sets of both dialects. `X` and `UB` are empty, and are there for herd7's models and
+/// Dartagnan's library.
+const SETS: [&str; 7] = ["RMW", "X", "UB", "BAR", "ARRIVE", "LATE", "REPEATED"];
 
 /// What the dialects differ in, once they are read.
 #[derive(Debug)]
@@ -49,6 +50,7 @@ impl Code for Gpu {
         let mut program = self.build(&self.frame, settings, Goal::Outcomes)?;
         settle_bystanders(&mut program);
         program.condition.tries_unknowns = true;
+        program.judges_cuts = true;
         Ok(program)
     }
 
@@ -148,6 +150,7 @@ impl Gpu {
                 word: Size::Word,
                 sets: dialect.sets,
                 po_within_instructions: true,
+                checks_sizes: true,
                 ..Machine::USUAL
             },
             threads: self.listings.len(),

@@ -14,7 +14,7 @@ pub struct Script {
 /// What runs with a model.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Surroundings {
-    /// After the standard library, and before the model.
+    /// Before the model and its `stdlib.cat`, since Dartagnan's uses `co`.
     pub before: &'static [Script],
     /// After the model.
     pub after: &'static [Script],
@@ -26,7 +26,7 @@ macro_rules! script {
     };
 }
 
-const BARRIERS: Script = script!("barriers.cat");
+const COMMON: Script = script!("common.cat");
 const PTX: Script = script!("ptx.cat");
 const PARTIAL_CO: Script = script!("partial-co.cat");
 const TOTAL_CO: Script = script!("total-co.cat");
@@ -38,12 +38,10 @@ impl Test {
     /// says whether the model, with its includes, has a statement `with co from …` of its own.
     pub fn surroundings(&self, chooses_co: bool) -> Surroundings {
         let (before, after): (&[Script], &[Script]) = match (self.architecture, chooses_co) {
-            (Architecture::Ptx, false) => {
-                (&[BARRIERS, PTX, PARTIAL_CO, FROM_READ, REPETITION], &[])
-            }
-            (Architecture::Ptx, true) => (&[BARRIERS, PTX], &[REPETITION]),
-            (Architecture::OpenCl, false) => (&[BARRIERS, TOTAL_CO, FROM_READ, REPETITION], &[]),
-            (Architecture::OpenCl, true) => (&[BARRIERS], &[REPETITION]),
+            (Architecture::Ptx, false) => (&[COMMON, PTX, PARTIAL_CO, FROM_READ, REPETITION], &[]),
+            (Architecture::Ptx, true) => (&[COMMON, PTX], &[REPETITION]),
+            (Architecture::OpenCl, false) => (&[COMMON, TOTAL_CO, FROM_READ, REPETITION], &[]),
+            (Architecture::OpenCl, true) => (&[COMMON], &[REPETITION]),
             _ => (&[], &[]),
         };
         Surroundings { before, after }

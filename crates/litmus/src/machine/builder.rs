@@ -172,6 +172,7 @@ impl<'a> Builder<'a> {
             relations: vocabulary.relations.into_list(),
             classes: vocabulary.classes.into_list(),
             condition: self.condition,
+            judges_cuts: false,
             thin_air: None,
         }
     }
