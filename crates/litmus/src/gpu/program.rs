@@ -157,6 +157,7 @@ impl Gpu {
             variables: &variables,
             labels: &[],
             sizes: &[],
+            respell: |_| None,
             register: &|location| self.named_register(location),
         })?;
         for name in SETS {

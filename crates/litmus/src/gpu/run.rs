@@ -67,7 +67,8 @@ impl<'a, 't> Run<'a, 't> {
                 self.thread.write(*to, value);
             }
             Operation::Compute(to, operation, operands) => {
-                let value = self.compute(*operation, operands);
+                let [left, right] = operands.each_ref().map(|operand| self.operand(operand));
+                let value = self.thread.binary(*operation, left, right);
                 self.thread.write(*to, value);
             }
             Operation::Load(to, place, sets) => {
@@ -102,17 +103,18 @@ impl<'a, 't> Run<'a, 't> {
         }
     }
 
-    fn compute(&mut self, operation: Binary, [left, right]: &[Operand; 2]) -> Data {
-        let (left, right) = (self.operand(left), self.operand(right));
-        self.thread.binary(operation, left, right)
-    }
-
     /// A jump makes no event, since Dartagnan's models know of none.
     fn is_taken(&mut self, jump: &Jump) -> bool {
         let Some((comparison, operands)) = &jump.condition else { return true };
-        let holds = self.compute(*comparison, operands);
+        let [left, right] = operands.each_ref().map(|operand| self.operand(operand));
+        let holds = self.thread.binary(*comparison, left, right);
         self.conditions.push((holds.from, jump.joins.unwrap_or(usize::MAX)));
-        self.thread.branch(holds)
+        let is_taken = self.thread.branch(holds);
+        if *comparison == if is_taken { Binary::Equal } else { Binary::NotEqual } {
+            // This can give a number to a value out of thin air.
+            self.thread.assume_equal(left, right);
+        }
+        is_taken
     }
 
     fn load(&mut self, address: Data, place: &Place, sets: &[&str]) -> Data {

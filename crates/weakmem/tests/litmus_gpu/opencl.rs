@@ -102,6 +102,17 @@ fn a_value_out_of_thin_air_can_be_any_one_number() {
 }
 
 #[test]
+fn a_branch_on_equality_gives_a_value_out_of_thin_air_its_number() {
+    let threads = [
+        "0,0; int r = atomic_load_explicit(x, $relaxed); \
+         if (r == 42) atomic_store_explicit(y, r, $relaxed);",
+        "0,0; atomic_store_explicit(x, atomic_load_explicit(y, $relaxed), $relaxed);",
+    ];
+    let test = opencl("global atomic_int *x, global atomic_int *y", &threads, "exists x=42");
+    assert_eq!(states(&test), ["[x]=0;", "[x]=42;"]);
+}
+
+#[test]
 fn a_race_in_an_iteration_that_only_waits_is_found() {
     let threads = ["0,0; *x = 1; atomic_store(y, 1);", "0,0; while (atomic_load(y) == 0) r = *x;"];
     assert_eq!(verdict(&opencl(GLOBAL, &threads, "exists x=1")), "Ok data-race");

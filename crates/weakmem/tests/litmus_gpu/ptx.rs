@@ -120,6 +120,12 @@ fn a_model_gets_each_partial_order_once() {
 }
 
 #[test]
+fn the_built_in_model_leaves_racing_writes_unordered() {
+    let threads = ["0,0; st.weak x, 1", "0,0; st.weak x, 2", "0,0; st.weak x, 3"];
+    assert_eq!(line(&run(&ptx("", &threads, "exists x=1")), "Observation t "), "Sometimes 1 2");
+}
+
+#[test]
 fn a_model_with_its_own_co_gets_no_other() {
     let test = ptx("", &["0,0; st.weak x, 1", "1,0; st.weak x, 2"], "exists x=1");
     let run = under("include \"cos.cat\"\nacyclic po | rf | co | fr | sync_fence", &test);

@@ -61,6 +61,21 @@ impl<'a> Lowering<'a> {
     /// Adds a jump that is taken if a value compares so with 0. `land` gives it its target.
     pub fn jump_ahead(&mut self, when: Option<(Binary, Operand)>) -> Lowered<usize> {
         let condition = when.map(|(comparison, value)| (comparison, [value, Operand::Number(0)]));
+        self.jump(condition)
+    }
+
+    /// Adds a jump that is taken if an expression is false.
+    fn jump_unless(&mut self, condition: &Expression) -> Lowered<usize> {
+        let (comparison, [left, right]) = match condition {
+            Expression::Binary(Operator::Equal, sides) => (Binary::NotEqual, sides.each_ref()),
+            Expression::Binary(Operator::NotEqual, sides) => (Binary::Equal, sides.each_ref()),
+            _ => (Binary::Equal, [condition, &Expression::Number(0)]),
+        };
+        let operands = [self.value(left)?, self.value(right)?];
+        self.jump(Some((comparison, operands)))
+    }
+
+    fn jump(&mut self, condition: Option<(Binary, [Operand; 2])>) -> Lowered<usize> {
         self.emit(Operation::Jump(Jump {
             condition,
             target: 0,
@@ -95,8 +110,7 @@ impl<'a> Lowering<'a> {
             StatementKind::Assign(place, value) => self.assign(place, value)?,
             StatementKind::Block(all) => all.iter().try_for_each(|it| self.statement(it))?,
             StatementKind::If(condition, then, otherwise) => {
-                let condition = self.value(condition)?;
-                let test = self.jump_ahead(Some((Binary::Equal, condition)))?;
+                let test = self.jump_unless(condition)?;
                 self.statement(then)?;
                 let skip = self.jump_ahead(None)?;
                 self.land(test);
@@ -106,8 +120,7 @@ impl<'a> Lowering<'a> {
             }
             StatementKind::While(condition, body) => {
                 let (target, label) = (self.here(), format!("line {}", statement.line));
-                let condition = self.value(condition)?;
-                let exit = self.jump_ahead(Some((Binary::Equal, condition)))?;
+                let exit = self.jump_unless(condition)?;
                 self.statement(body)?;
                 self.emit(Operation::Jump(Jump { condition: None, target, label, joins: None }))?;
                 self.land(exit);
