@@ -13,7 +13,11 @@ pub struct Cat {
     syntax: Syntax,
     names: BTreeSet<String>,
     skipped: Vec<Name>,
+    hides_registers: bool,
 }
+
+/// As in herd7, these lead through register events also in a model without `catdep`.
+pub(crate) const THROUGH_REGISTERS: [&str; 4] = ["rf-reg", "iico_data", "iico_ctrl", "iico_order"];
 
 /// The events that a model is compiled for.
 pub trait Events {
@@ -88,7 +92,9 @@ impl Cat {
         let mut names: BTreeSet<String> = syntax.names.spellings().iter().cloned().collect();
         // Built-in functions look at these.
         names.extend(["po", "loc"].map(String::from));
-        Self { syntax, names, skipped: Vec::new() }
+        let hides_registers =
+            !syntax.catdep && THROUGH_REGISTERS.iter().any(|&name| names.contains(name));
+        Self { syntax, names, skipped: Vec::new(), hides_registers }
     }
 
     /// The same model without the checks and the procedure calls that have these names.
@@ -106,6 +112,16 @@ impl Cat {
     /// Every name and tag that it mentions.
     pub fn names(&self) -> &BTreeSet<String> {
         &self.names
+    }
+
+    /// Whether tests must make the events that read and write registers.
+    pub fn needs_registers(&self) -> bool {
+        self.syntax.catdep || self.hides_registers
+    }
+
+    /// Whether register events are there, but only in the relations of [`THROUGH_REGISTERS`].
+    pub(crate) fn hides_registers(&self) -> bool {
+        self.hides_registers
     }
 
     pub(crate) fn skips(&self, name: Name) -> bool {

@@ -27,6 +27,7 @@ impl From<Relation> for Wire {
 
 pub(crate) struct Builder {
     pub circuit: Circuit,
+    /// The events that `_` and `id` range over. Hidden register events are not among them.
     pub all: EventSet,
     identity: Wire,
     constants: FxHashMap<Rc<Relation>, NodeId>,
@@ -34,8 +35,7 @@ pub(crate) struct Builder {
 }
 
 impl Builder {
-    pub fn new(events: usize) -> Self {
-        let all = EventSet::all(events);
+    pub fn new(events: usize, all: EventSet) -> Self {
         Self {
             circuit: Circuit::trivial(events, None),
             identity: Relation::identity(events, &all).into(),

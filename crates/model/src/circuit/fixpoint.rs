@@ -7,9 +7,8 @@ use std::rc::Rc;
 
 impl Builder {
     /// A variable for [`Self::solve`], which stays within `extent`.
-    pub fn variable(&mut self, extent: &Wire) -> NodeId {
-        let extent = self.node(extent);
-        self.add(Role::Variable, Operands::new(), Rc::clone(self.may(extent)))
+    pub fn variable(&mut self, extent: Relation) -> NodeId {
+        self.add(Role::Variable, Operands::new(), Rc::new(extent))
     }
 
     /// The least solution of equations. There is none here if they are not monotone, or if they

@@ -22,10 +22,10 @@ mod why;
 pub use why::{Inspection, Reason, Stop};
 
 use crate::circuit::{Builder, Circuit};
-use crate::{Cat, Events, Part, Position};
+use crate::{Cat, Events, Given, Part, Position};
 use cat::{Name, Span, Syntax};
 use family::Families;
-use graph::Declarations;
+use graph::{Declarations, EventSet};
 use rustc_hash::FxHashMap;
 use scope::{Globals, Scope};
 use source::Diagnostic;
@@ -101,13 +101,19 @@ impl<'s> Compiler<'s> {
     fn new(cat: &'s Cat, events: &'s dyn Events, part: Part<'s>, purpose: Purpose) -> Self {
         let syntax = cat.syntax();
         let names = syntax.names.spellings().len();
+        let mut visible = EventSet::all(events.count());
+        for name in ["Rreg", "Wreg"].into_iter().filter(|_| cat.hides_registers()) {
+            if let Some(Given::Set(hidden)) = events.given(name) {
+                visible = visible - &hidden;
+            }
+        }
         Self {
             cat,
             syntax,
             events,
             part,
             purpose,
-            builder: Builder::new(events.count()),
+            builder: Builder::new(events.count(), visible),
             globals: Globals::new(names),
             predefined: vec![None; names],
             tags: FxHashMap::default(),

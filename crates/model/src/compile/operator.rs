@@ -348,7 +348,10 @@ impl<'s> Compiler<'s> {
                 }
             }
         }
-        let last = wires.pop().unwrap_or_else(|| self.builder.identity());
+        let Some(last) = wires.pop() else {
+            let identity = |events| Relation::identity(self.builder.events(), &events).into();
+            return filter.map_or(Wire::Empty, identity);
+        };
         wires.push(self.builder.restrict(None, last, filter.as_ref()));
         self.builder.sequence(wires)
     }

@@ -5,6 +5,7 @@ use super::value::Value;
 use super::{Compiler, Evaluated, Failure};
 use crate::Given;
 use crate::circuit::{Input, Operation, Wire};
+use crate::loaded::THROUGH_REGISTERS;
 use cat::{Name, Span};
 use graph::{EventId, EventSet, Relation};
 use std::rc::Rc;
@@ -81,11 +82,23 @@ impl<'s> Compiler<'s> {
                 self.events_of(finals)
             }
             "pco" => Value::Relation(self.coherence_of_ends()?),
-            _ => match self.events.given(name)? {
+            _ => match self.without_hidden(name, self.events.given(name)?) {
                 Given::Set(events) => Value::Events(events),
                 Given::Relation(relation) => Value::Relation(relation.into()),
             },
         })
+    }
+
+    fn without_hidden(&self, name: &str, given: Given) -> Given {
+        let visible = &self.builder.all;
+        match given {
+            _ if !self.cat.hides_registers() || THROUGH_REGISTERS.contains(&name) => given,
+            _ if matches!(name, "same-instance" | "same-instr" | "same-static") => given,
+            Given::Set(events) => Given::Set(events & visible),
+            Given::Relation(pairs) => {
+                Given::Relation(pairs.starting_in(visible).ending_in(visible))
+            }
+        }
     }
 
     fn input(&mut self, input: Input) -> Wire {

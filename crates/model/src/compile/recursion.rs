@@ -9,6 +9,7 @@ use super::value::{Kind, Value};
 use super::{Compiler, Evaluated, Failure, Purpose};
 use crate::circuit::Wire;
 use cat::{Binding, Expression, ExpressionKind, Name, Pattern, Span, Test, Unary};
+use graph::{EventSet, Relation};
 
 /// A monotone recursion over `n` events seldom needs more than `n` rounds.
 const MOST_ROUNDS: usize = 10_000;
@@ -154,11 +155,13 @@ impl<'s> Compiler<'s> {
 
     fn solve(&mut self, system: &mut System<'s>, span: Span) -> Result<(), Failure> {
         let mut variables = Vec::new();
+        let count = self.builder.events();
+        let all = &EventSet::all(count);
         for unknown in &mut system.unknowns {
             let kind = unknown.value.kind();
             let variable = match kind {
-                Kind::Events => self.builder.variable(&self.builder.identity()),
-                Kind::Relation => self.builder.variable(&self.builder.universe()),
+                Kind::Events => self.builder.variable(Relation::identity(count, all)),
+                Kind::Relation => self.builder.variable(Relation::product(count, all, all)),
                 _ => return Err(Failure::Stuck),
             };
             unknown.value = self.of_kind(kind, Wire::Open(variable));

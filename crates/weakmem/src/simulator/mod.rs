@@ -84,7 +84,7 @@ impl Simulator {
         let settings = Settings {
             unroll: self.setup.unroll,
             variants: &model.variants,
-            registers: model.cat.syntax().catdep,
+            registers: model.cat.needs_registers(),
             bell: model.bell.as_ref(),
             names: model.cat.names(),
             hexadecimal: self.setup.hexadecimal,

@@ -1,5 +1,6 @@
 //! What users and scripts see of `weakmem litmus` and `weakmem models`.
 
+mod language;
 mod options;
 mod pictures;
 #[allow(dead_code)]

@@ -1,0 +1,31 @@
+//! Corners of the cat language. The answers are those of herd7 7.58.
+
+use super::{Folder, SB};
+
+const LOAD_BUFFERING: &str = "AArch64 LB
+    { 0:X1=x; 0:X3=y; 1:X1=y; 1:X3=x; }
+    P0           | P1           ;
+    LDR W0,[X1]  | LDR W0,[X1]  ;
+    EOR W2,W0,W0 | EOR W2,W0,W0 ;
+    ADD W2,W2,#1 | ADD W2,W2,#1 ;
+    STR W2,[X3]  | STR W2,[X3]  ;
+    exists (0:X0=1 /\\ 1:X0=1)";
+
+fn observation(model: &str) -> String {
+    let folder = Folder::new().with("lb.litmus", LOAD_BUFFERING).with("m.cat", model);
+    folder.observation("-model m.cat lb.litmus")
+}
+
+#[test]
+fn values_flow_through_registers_also_without_catdep() {
+    assert_eq!(observation("acyclic [R];(iico_data | rf-reg)+;[W] | rf"), "LB Never 0 3");
+    let recursive = "let rec flow = rf | flow;(iico_data | rf-reg) irreflexive (flow;[W])+";
+    assert_eq!(observation(recursive), "LB Never 0 3");
+}
+
+#[test]
+fn without_catdep_register_events_are_in_no_set() {
+    let model = "~empty rf-reg  empty Rreg | Wreg | ~M  empty (po | loc | id | po?) \\ (M * M)";
+    assert_eq!(observation(model), "LB Sometimes 1 3");
+    assert_eq!(observation(&format!("\"m\" catdep {model}")), "LB Never 0 0");
+}
