@@ -4,7 +4,7 @@ use super::scope::Scope;
 use super::value::Value;
 use super::{Compiler, Evaluated, Failure};
 use crate::circuit::Wire;
-use cat::{Expression, ExpressionKind, Function, Name, Span};
+use cat::{Binding, Expression, ExpressionKind, Function, Name, Pattern, Span};
 
 impl<'s> Compiler<'s> {
     pub(super) fn evaluate(
@@ -67,6 +67,10 @@ impl<'s> Compiler<'s> {
             }
             ExpressionKind::LetRec(bindings, body) => {
                 self.bind_recursively(scope, bindings, None, expression.span)?;
+                // A transitive closure is bound lazily, but a `try` around this must see it fail.
+                if let [Binding { pattern: Pattern::One(Some(name)), .. }] = &bindings[..] {
+                    self.look_up(scope, *name, expression.span)?;
+                }
                 Ok(body)
             }
             ExpressionKind::MatchTag(subject, arms, default) => {

@@ -29,3 +29,8 @@ fn without_catdep_register_events_are_in_no_set() {
     assert_eq!(observation(model), "LB Sometimes 1 3");
     assert_eq!(observation(&format!("\"m\" catdep {model}")), "LB Never 0 0");
 }
+
+#[test]
+fn try_sees_an_unused_recursion_fail() {
+    assert_eq!(observation("empty try (let rec c = nil | c;c in 0) with po"), "LB Never 0 0");
+}
