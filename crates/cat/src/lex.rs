@@ -54,7 +54,7 @@ fn piece(text: &str, names: &mut Names, nesting: Nesting) -> Result<(Option<Kind
         [b' ' | b'\t' | b'\r' | b'\n' | b'\x0c', ..] => {
             (None, text.len() - text.trim_ascii_start().len())
         }
-        [b'#', ..] | [b'/', b'/', ..] => (None, text.find('\n').unwrap_or(text.len())),
+        [b'#', ..] | [b'/', b'/', ..] => (None, text.find(['\n', '\r']).unwrap_or(text.len())),
         [b'(', b'*', ..] => {
             (None, comment_length(text, nesting).ok_or_else(|| unclosed("comment"))?)
         }

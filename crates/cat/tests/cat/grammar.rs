@@ -63,6 +63,11 @@ fn comments_nest_and_hold_any_text() {
 }
 
 #[test]
+fn a_carriage_return_ends_a_comment() {
+    expressions(&[("a // b\r| c", "(| a c)")]);
+}
+
+#[test]
 fn keyword_expressions_reach_as_far_as_they_can() {
     expressions(&[
         ("let a, b = c and f x = d in e | g", "(let ((a b) c) (f (fun x d)) (| e g))"),
