@@ -8,6 +8,7 @@ use cat::Property;
 use graph::{EventSet, Relation};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
+use std::collections::BinaryHeap;
 use std::rc::Rc;
 
 /// A relation while a model is compiled.
@@ -311,13 +312,14 @@ impl Builder {
 
     /// The nodes that `roots` need, in rising order, as far as `follow` leads.
     pub(super) fn cone(&self, roots: &[NodeId], follow: impl Fn(&Node) -> bool) -> Vec<NodeId> {
-        let mut needed = vec![false; self.circuit.nodes.len()];
-        roots.iter().for_each(|root| needed[root.index()] = true);
+        let mut needed = BinaryHeap::from_iter(roots.iter().copied());
         let mut cone = Vec::new();
-        for (index, node) in self.circuit.nodes.iter().enumerate().rev() {
-            if needed[index] && follow(node) {
-                node.operands.iter().for_each(|operand| needed[operand.index()] = true);
-                cone.push(NodeId(index as u32));
+        // Operands come before their node, so the repeats of a node leave the heap together.
+        while let Some(id) = needed.pop() {
+            let node = self.circuit.node(id);
+            if cone.last() != Some(&id) && follow(node) {
+                needed.extend(&node.operands);
+                cone.push(id);
             }
         }
         cone.reverse();

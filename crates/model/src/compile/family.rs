@@ -27,6 +27,9 @@ use graph::{EventId, EventSet, Relation};
 use smallvec::{SmallVec, smallvec};
 use std::rc::Rc;
 
+/// A `with` takes only a family of one part, and equal parts are not merged, so `S | S` doubles them.
+const MOST_PARTS: usize = 64;
+
 /// The union of some parts.
 pub(crate) struct Family<'s> {
     /// Tells families apart.
@@ -184,7 +187,7 @@ impl<'s> Compiler<'s> {
 
     pub(super) fn unite_families(&mut self, a: Value<'s>, b: Value<'s>) -> Evaluated<'s> {
         let all = [parts(&a)?, parts(&b)?].concat();
-        Ok(self.families.of(all))
+        if all.len() > MOST_PARTS { Err(Failure::Stuck) } else { Ok(self.families.of(all)) }
     }
 
     pub(super) fn insert_into_family(

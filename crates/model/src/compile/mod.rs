@@ -50,6 +50,10 @@ impl Failure {
         Failure::Error(Box::new((span, message.into())))
     }
 
+    fn endless(span: Span, sign: &str) -> Self {
+        Failure::Endless(Box::new((span, format!("this recursion does not end: {sign}"))))
+    }
+
     /// A symbolic value is never said to be wrong: that is left until its contents are known.
     fn mismatch(span: Span, expected: &str, found: &Value) -> Self {
         match found.is_symbolic() {
@@ -170,8 +174,7 @@ impl<'s> Compiler<'s> {
         call: impl FnOnce(&mut Self) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
         if self.depth == DEEPEST {
-            let message = format!("this recursion does not end: calls are nested {DEEPEST} deep");
-            return Err(Failure::Endless(Box::new((span, message))));
+            return Err(Failure::endless(span, &format!("calls are nested {DEEPEST} deep")));
         }
         self.depth += 1;
         let result = crate::with_room(|| call(self));

@@ -112,9 +112,7 @@ impl<'s> Compiler<'s> {
                 return Ok(true);
             }
         }
-        let message =
-            format!("this recursion does not end: it still grows after {MOST_ROUNDS} rounds");
-        Err(Failure::Endless(Box::new((span, message))))
+        Err(Failure::endless(span, &format!("it still grows after {MOST_ROUNDS} rounds")))
     }
 
     fn round(&mut self, system: &mut System<'s>) -> Result<(), Failure> {

@@ -8,6 +8,29 @@ use cat::{Comparison, Expression, If, MatchSet, Span};
 use graph::{EventSet, Relation};
 use std::rc::Rc;
 
+/// Events and tags are few, so sets can grow without end only by nesting. Comparing such sets gets
+/// too slow long before the limits on calls and rounds are met.
+const DEEPEST_MEMBER: u32 = 128;
+const MOST_INNER_SETS: u32 = 1 << 18;
+
+/// Whether the sets and tuples in a value nest at most `depth` deep, and are at most `left`.
+fn is_modest(value: &Value, depth: u32, left: &mut u32) -> bool {
+    let nests = |value: &Value| matches!(value.kind(), Kind::Values | Kind::Tuple);
+    match value {
+        _ if !nests(value) => true,
+        _ if depth == 0 || *left == 0 => false,
+        Value::Values(members) if members.last().is_some_and(nests) => {
+            *left -= 1;
+            members.iter().all(|member| is_modest(member, depth - 1, left))
+        }
+        Value::Tuple(members) => {
+            *left -= 1;
+            members.iter().all(|member| is_modest(member, depth - 1, left))
+        }
+        _ => true,
+    }
+}
+
 impl<'s> Compiler<'s> {
     pub(super) fn explicit_set(
         &mut self,
@@ -59,6 +82,9 @@ impl<'s> Compiler<'s> {
                 if kind != member.kind() && !fits {
                     let expected = format!("{}, like the other members", kind.describe());
                     return Err(Failure::mismatch(left, &expected, &member));
+                }
+                if !is_modest(&member, DEEPEST_MEMBER, &mut { MOST_INNER_SETS }) {
+                    return Err(Failure::endless(left, "sets are nested ever more deeply"));
                 }
                 self.check_distinct(&member, &members)?;
                 Ok(Value::Values(Rc::new(members.insert(member))))

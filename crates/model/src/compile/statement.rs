@@ -12,6 +12,9 @@ use source::Diagnostic;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::rc::Rc;
 
+/// A model may be compiled anew after each `with`, so these cost far more than calls do.
+const MOST_WITHS: usize = 2_000;
+
 /// Whether the model goes on.
 type Flow = Result<ControlFlow<()>, Failure>;
 
@@ -242,6 +245,9 @@ impl<'s> Compiler<'s> {
             self.withs += 1;
             self.bind(scope, Some(name), value);
             return Ok(Continue(()));
+        }
+        if self.withs == MOST_WITHS {
+            return Err(Failure::endless(set.span, &format!("`with` has run {MOST_WITHS} times")));
         }
         if self.purpose == Purpose::Inspect {
             self.stop = Some(Stop::Choice { position, span: set.span });

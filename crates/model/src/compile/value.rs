@@ -152,6 +152,7 @@ impl Ord for Value<'_> {
             (Value::Pair(a, b), Value::Pair(c, d)) => (a, b).cmp(&(c, d)),
             (Value::Tag { name: a, .. }, Value::Tag { name: b, .. }) => a.cmp(b),
             (Value::Tuple(a), Value::Tuple(b)) => crate::with_room(|| a.cmp(b)),
+            (Value::Values(a), Value::Values(b)) if Rc::ptr_eq(a, b) => Ordering::Equal,
             (Value::Values(a), Value::Values(b)) => crate::with_room(|| a.iter().cmp(b.iter())),
             (Value::Family(a), Value::Family(b)) => a.number.cmp(&b.number),
             (Value::Rest(a), Value::Rest(b)) => a.cmp(b),

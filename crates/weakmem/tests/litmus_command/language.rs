@@ -34,3 +34,22 @@ fn without_catdep_register_events_are_in_no_set() {
 fn try_sees_an_unused_recursion_fail() {
     assert_eq!(observation("empty try (let rec c = nil | c;c in 0) with po"), "LB Never 0 0");
 }
+
+#[test]
+fn each_kind_of_endless_recursion_is_stopped() {
+    for (model, sign) in [
+        ("let rec f x = try f x with 0  empty f po", "calls are nested"),
+        ("let rec f x = let rec y = x | y;rf in f y  empty f rf", "calls are nested"),
+        ("let rec f S = f (S | S)  with o from f (linearisations(R, po))", "calls are nested"),
+        ("procedure rec p(x) = call p(x) end  call p(po)", "calls are nested"),
+        ("let rec a = po \\ b and b = a and c = po \\ a", "it still grows"),
+        ("let rec S = {S}", "sets are nested"),
+        ("let rec S = S ++ S", "sets are nested"),
+        ("let rec S = {(S, S)}", "sets are nested"),
+        ("enum e = 'a  procedure rec p(x) = with y from e call p(x) end  call p(0)", "`with` has"),
+    ] {
+        let run = Folder::new().with("m.cat", model).litmus(&format!("-model m.cat {SB}"));
+        let message = format!("m.cat:1: this recursion does not end: {sign}");
+        assert!(run.status == Some(2) && run.stderr.contains(&message), "{model}: {run:?}");
+    }
+}
