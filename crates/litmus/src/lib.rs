@@ -5,13 +5,13 @@
 //! says about its instructions into paths. `bell` checks tags against a bell file. Each other
 //! folder is a dialect.
 
-mod bell;
 mod aarch64;
 mod arm;
+mod bell;
 mod c;
-mod gpu;
 mod flags;
 mod format;
+mod gpu;
 mod lisa;
 mod machine;
 mod outcome;
@@ -23,8 +23,11 @@ mod test;
 mod x86;
 
 pub use c::Macros;
+pub use format::variant_refusal;
 pub use gpu::{Script, Surroundings, Waits};
 pub use outcome::{Condition, Quantifier, Slot, SlotId, State};
 pub use path::{Access, Ending, Event, EventIndex, Label, Path};
-pub use term::{Address, Binary, Constraint, Size, Term, TermId, Unary, Undefined, Value, VariableId};
+pub use term::{
+    Address, Binary, Constraint, Size, Term, TermId, Unary, Undefined, Value, VariableId,
+};
 pub use test::{Architecture, Program, Settings, Test};

@@ -17,6 +17,7 @@ pub(crate) use proposition::Proposition;
 pub(crate) use sections::{Info, Section, Sections};
 pub(crate) use tokens::{Cursor, Token, TokenKind};
 pub(crate) use variants::refusal;
+pub use variants::variant_refusal;
 
 use source::Diagnostic;
 

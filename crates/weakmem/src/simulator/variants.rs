@@ -1,6 +1,7 @@
-//! herd7's variants: which exist, and which stand for something that weakmem lacks.
+//! herd7's variants: which of them can be had, and how they are spelled.
 
 use cat::Variants;
+use litmus::variant_refusal;
 
 /// Rows of variants, with spaces between them, and `=` between the spellings of one.
 const SUPPORTED: &[&str] = &[
@@ -13,23 +14,6 @@ const SUPPORTED: &[&str] = &[
     // These say what follows a fault, and no supported instruction faults.
     "handled=imprecise fatal=precise faulttonext=skip",
     "synchronous=sync asynchronous=async asymmetric=asym",
-];
-
-/// What is lacking, and the variants that need it.
-const LACKING: &[(&str, &str)] = &[
-    ("virtual memory", "vmsa kvm noptebranch nobranch pte2 pte-squared phantomonload"),
-    ("memory tagging", "memtag tagmem mte"),
-    ("capabilities", "morello"),
-    ("vector instructions", "neon sve sme"),
-    ("self-modifying code", "ifetch self"),
-    ("speculated events", "deps"),
-    ("the states of executions that were cut", "cutoff"),
-    ("arithmetic on values out of thin air", "oota"),
-    (
-        "instructions defined in ASL",
-        "asl asl_aarch64 aslaarch64 asl+aarch64 aslv0 asl0 asl_0 aslv1 asl1 asl_1 asltype+warn \
-         asltype+silence asltype+check asl+experimental asl+exp asl+aarch64+udf",
-    ),
 ];
 
 /// Switches a variant on, under the first of its spellings.
@@ -49,12 +33,7 @@ pub fn add_variant(variants: &mut Variants, spelling: &str) -> Result<(), String
         variants.insert(name);
         return Ok(());
     }
-    // `sve:256` gives a length.
-    let stem = name.split(':').next();
-    Err(match LACKING.iter().find(|(_, names)| names.split(' ').any(|other| Some(other) == stem)) {
-        Some((feature, _)) => format!("the variant `{spelling}` ({feature}) is not supported"),
-        None => format!("there is no variant `{spelling}`"),
-    })
+    Err(variant_refusal(&name).unwrap_or_else(|| format!("there is no variant `{spelling}`")))
 }
 
 #[cfg(test)]
