@@ -155,7 +155,7 @@ impl Code for Source {
             builder.thread(|thread| {
                 let mut run = Run { thread, tags: &tags, decisions: Vec::new(), place: 0 };
                 run.body(steps)?;
-                decisions.extend((!run.thread.is_impossible()).then_some(run.decisions));
+                decisions.extend(run.thread.is_kept().then_some(run.decisions));
                 Ok(())
             })?;
         }

@@ -19,6 +19,8 @@ const MOST_THREADS: usize = 1024;
 const MOST_PATHS: usize = 100_000;
 /// The most pairs, terms and steps in all paths of a test together. A pair takes 12 bytes.
 const MOST_ITEMS: usize = 50_000_000;
+/// A thread whose paths have this many items is surveyed before more of them are kept.
+const SURVEYED_ITEMS: usize = MOST_ITEMS / 50;
 
 /// What a dialect knows about a test before it runs the threads.
 pub(crate) struct Setup<'a, 'b> {
@@ -118,9 +120,19 @@ impl<'a> Builder<'a> {
             && !context.settings.variants.contains("dontcheckmixed");
         let mut paths = Vec::new();
         let mut choices = Choices::default();
-        for _ in 0..MOST_PATHS {
+        let (earlier, mut weight, mut surveyed) = (*items, 0, false);
+        for runs in 0..MOST_PATHS {
+            if !surveyed && *items - earlier > SURVEYED_ITEMS {
+                surveyed = true;
+                let rate = (*items - earlier) as f64 / weight as f64;
+                let room = (MOST_PATHS - runs, ((MOST_ITEMS - *items) as f64 / rate) as usize);
+                if !fits(context, choices.clone(), number, room, &mut run)? {
+                    break;
+                }
+            }
             let mut thread = Thread::new(context, &mut choices, number);
             run(&mut thread)?;
+            weight += thread.weight();
             *items += thread.steps as usize;
             for access in thread.accesses.iter().filter(|_| checks_sizes && !thread.impossible) {
                 let (address, size) = (access.address, access.size);
@@ -176,4 +188,26 @@ impl<'a> Builder<'a> {
             thin_air: None,
         }
     }
+}
+
+/// Whether the runs from `choices` on stay within a number and a weight. It keeps no path and
+/// computes no relation, so a thread with far too many is refused in little time and memory.
+fn fits(
+    context: &Context,
+    mut choices: Choices,
+    number: usize,
+    (most_runs, most_weight): (usize, usize),
+    run: &mut impl FnMut(&mut Thread) -> Result<(), Diagnostic>,
+) -> Result<bool, Diagnostic> {
+    let mut weight = 0;
+    for _ in 0..most_runs {
+        let mut thread = Thread::new(context, &mut choices, number);
+        thread.is_survey = true;
+        run(&mut thread)?;
+        weight += thread.weight();
+        if weight > most_weight || !choices.advance() {
+            return Ok(weight <= most_weight);
+        }
+    }
+    Ok(false)
 }

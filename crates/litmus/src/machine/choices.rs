@@ -4,7 +4,7 @@ use super::{Data, Thread};
 use crate::{Binary, Constraint, Term, TermId, Unary, Value};
 
 /// The answers of the current run. Runs go through all lists of answers in depth-first order.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Choices {
     /// Each answer, and how many there are to choose from.
     answers: Vec<(usize, usize)>,

@@ -25,6 +25,8 @@ pub(crate) struct Thread<'a> {
     pub(super) facts: Vec<Fact>,
     /// Whether the constraints contradict each other, so that the run gives no path.
     pub(super) impossible: bool,
+    /// Whether the run is only counted, and will be repeated.
+    pub(super) is_survey: bool,
     pub(super) nodes: Vec<Node>,
     pub(super) links: Vec<(Link, EventId, EventId)>,
     /// The accesses, before they are split, that are single-copy atomic.
@@ -50,6 +52,7 @@ impl<'a> Thread<'a> {
             terms: Terms::default(),
             facts: Vec::new(),
             impossible: false,
+            is_survey: false,
             nodes: Vec::with_capacity(32),
             links: Vec::with_capacity(32),
             accesses: Vec::new(),
@@ -97,6 +100,17 @@ impl<'a> Thread<'a> {
     /// Whether the run gives no path, so that going on is of no use.
     pub fn is_impossible(&self) -> bool {
         self.impossible
+    }
+
+    /// Whether the run becomes the next path of its thread.
+    pub fn is_kept(&self) -> bool {
+        !self.impossible && !self.is_survey
+    }
+
+    /// Grows as the size of the run's path does.
+    pub(super) fn weight(&self) -> usize {
+        let events = if self.impossible { 0 } else { self.path.events.len() };
+        1 + self.steps as usize + events * events
     }
 
     /// A message about the current instruction.

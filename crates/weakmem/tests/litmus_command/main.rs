@@ -1,6 +1,7 @@
 //! What users and scripts see of `weakmem litmus` and `weakmem models`.
 
 mod language;
+mod limits;
 mod options;
 mod pictures;
 #[allow(dead_code)]
