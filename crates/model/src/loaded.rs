@@ -6,6 +6,7 @@ use cat::{Name, Syntax};
 use graph::{Declarations, EventSet, Relation};
 use source::Diagnostic;
 use std::collections::BTreeSet;
+use std::sync::atomic::AtomicBool;
 
 /// A model in the cat language.
 #[derive(Debug)]
@@ -79,11 +80,14 @@ pub struct Part<'a> {
     pub until: Option<Position>,
     /// Whether to list every set, and to end the circuit at every `with`.
     pub naive: bool,
+    /// Once this is set, the next call in the model fails.
+    pub stop: Option<&'a AtomicBool>,
 }
 
 impl Part<'_> {
     /// All statements.
-    pub const WHOLE: Part<'static> = Part { from: None, chosen: &[], until: None, naive: false };
+    pub const WHOLE: Part<'static> =
+        Part { from: None, chosen: &[], until: None, naive: false, stop: None };
 }
 
 impl Cat {

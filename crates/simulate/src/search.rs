@@ -115,11 +115,16 @@ impl Descent<'_, '_> {
             Goal::Survivor(until) => Some(until),
             Goal::Executions => None,
         };
-        Part { from, chosen: &self.chosen, until, naive: self.search.problem.options.naive }
+        let (naive, stop) = (self.search.problem.options.naive, Some(self.search.tree.stop()));
+        Part { from, chosen: &self.chosen, until, naive, stop }
     }
 
     fn compile(&mut self, from: Option<Position>) -> Result<Circuit, Halt> {
         let compiled = self.search.problem.cat.compile(&self.candidate, self.part(from));
+        if compiled.is_err() {
+            // A request to stop is no fault of the model.
+            self.search.tree.poll()?;
+        }
         compiled.map_err(|error| self.search.fail(error))
     }
 
@@ -350,7 +355,7 @@ impl Descent<'_, '_> {
     ) -> Result<(crate::Picture, Option<model::Stop>), Halt> {
         let Problem { cat, options, .. } = self.search.problem;
         stage.bounds.chosen(stage.index, &mut self.chosen);
-        let part = Part { from, chosen: &self.chosen, until: None, naive: true };
+        let part = Part { from, chosen: &self.chosen, naive: true, ..Part::WHOLE };
         let inspection = cat
             .inspect(&self.candidate, part, &options.also_show)
             .map_err(|error| self.search.fail(error))?;

@@ -128,6 +128,10 @@ impl<'a> Tree<'a> {
         self.levels.clear();
     }
 
+    pub fn stop(&self) -> &'a AtomicBool {
+        self.pool.stop
+    }
+
     pub fn depth(&self) -> usize {
         self.levels.len()
     }

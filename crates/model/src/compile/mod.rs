@@ -29,6 +29,7 @@ use graph::{Declarations, EventSet};
 use rustc_hash::FxHashMap;
 use scope::{Globals, Scope};
 use source::Diagnostic;
+use std::sync::atomic::Ordering::Relaxed;
 use value::Value;
 
 /// How deep calls may nest. A function that walks over a set nests once for each member.
@@ -167,7 +168,7 @@ impl<'s> Compiler<'s> {
         }
     }
 
-    /// Runs a call, unless calls are nested too deeply.
+    /// Runs a call, unless calls are nested too deeply or the run is stopped.
     fn nested<T>(
         &mut self,
         span: Span,
@@ -175,6 +176,9 @@ impl<'s> Compiler<'s> {
     ) -> Result<T, Failure> {
         if self.depth == DEEPEST {
             return Err(Failure::endless(span, &format!("calls are nested {DEEPEST} deep")));
+        }
+        if self.part.stop.is_some_and(|stop| stop.load(Relaxed)) {
+            return Err(Failure::Endless(Box::new((span, "the run was stopped here".into()))));
         }
         self.depth += 1;
         let result = crate::with_room(|| call(self));

@@ -22,3 +22,12 @@ fn too_many_paths_are_refused_in_little_memory() {
 fn paths_that_are_counted_ahead_still_run() {
     assert_eq!(branching(12).observation("-model sc ifs.litmus"), "ifs Sometimes 1 12");
 }
+
+#[test]
+fn a_timeout_ends_a_model_that_computes_for_ages() {
+    let model = "let rec f S = match S with || {} -> 0 || x ++ r -> f r | f r end  empty f po";
+    let folder = Folder::new().with_vast_test().with("m.cat", model);
+    let run = folder.litmus("-timeout 0.2 -model m.cat vast.litmus store_buffering.litmus");
+    assert!(run.stdout.contains("Observation") && !run.stderr.contains("error"), "{run:?}");
+    assert!(run.stderr.contains("vast.litmus: no result"), "{run:?}");
+}
