@@ -15,9 +15,12 @@ pub struct Relation {
 impl Relation {
     /// The empty relation on so many events.
     #[inline]
+    #[expect(
+        clippy::slow_vector_initialization,
+        reason = "calloc passes by the cache of small blocks"
+    )]
     pub fn new(events: usize) -> Self {
         let shape = Shape::new(events);
-        // `vec![0; n]` calls `calloc`, which passes by the allocator's cache of small blocks.
         let mut words = Vec::with_capacity(shape.words());
         words.resize(shape.words(), 0);
         Self { shape, words }

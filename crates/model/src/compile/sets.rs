@@ -142,6 +142,13 @@ impl<'s> Compiler<'s> {
     pub(super) fn compare(&mut self, choice: &'s If, scope: &Scope<'s>) -> Result<bool, Failure> {
         let (left, right) = (choice.left.span, choice.right.span);
         let (a, b) = (self.evaluate(&choice.left, scope)?, self.evaluate(&choice.right, scope)?);
+        for (value, span) in [(&a, left), (&b, right)] {
+            if value.kind() == Kind::Tuple
+                && !is_modest(value, DEEPEST_MEMBER, &mut { MOST_INNER_SETS })
+            {
+                return Err(Failure::endless(span, "these tuples nest ever deeper"));
+            }
+        }
         if a.is_symbolic() || b.is_symbolic() {
             return Err(Failure::Stuck);
         }

@@ -31,3 +31,10 @@ fn a_timeout_ends_a_model_that_computes_for_ages() {
     assert!(run.stdout.contains("Observation") && !run.stderr.contains("error"), "{run:?}");
     assert!(run.stderr.contains("vast.litmus: no result"), "{run:?}");
 }
+
+#[test]
+fn a_recursion_over_ever_larger_tuples_is_stopped() {
+    let model = "let rec f(a, b) = if a = b then f((a, a), (b, b)) else 0  empty f(po, po)";
+    let run = Folder::new().with("m.cat", model).litmus("-model m.cat store_buffering.litmus");
+    assert!(run.status == Some(2) && run.stderr.contains("does not end"), "{run:?}");
+}
