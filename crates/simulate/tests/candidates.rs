@@ -36,3 +36,27 @@ fn a_compare_and_swap_gives_its_value_to_a_cycle_that_it_only_reads_from() {
     let counting = test.replace("STR W0,[X1] ;", "ADD W0,W0,#1 ;\n | STR W0,[X1] ;");
     assert_eq!(executions("~empty rfi", &counting), 0);
 }
+
+/// The pointer to y reaches P0 against the order of the threads.
+const RELAY: &str = "C t
+    { p=x; o=x; }
+    P0(int **p) { int *a = *p; *a = 1; }
+    P1(int **p, int **o) { int *b = *o; *p = b; }
+    P2(int **o, int *y) { *o = y; }
+    exists (y=1)";
+
+#[test]
+fn a_pointer_is_followed_through_any_number_of_threads() {
+    assert_eq!(executions("empty 0", RELAY), 4);
+}
+
+#[test]
+fn a_walk_whose_other_argument_changes_is_not_taken_for_a_map() {
+    let model = "let rec mark(tag, orders) = match orders with
+          || {} -> {}
+          || order ++ rest -> (order | tag) ++ mark(IW * W, rest)
+          end
+        with marked from mark(0, linearisations(W \\ IW, 0))
+        ~empty [IW]; marked";
+    assert_eq!(executions(model, RELAY), 4 * 5);
+}

@@ -47,7 +47,7 @@ fn product<T: Copy>(
 pub fn enumerate<'p>(
     program: &'p Program,
     fuel: &Fuel,
-    visit: &mut dyn FnMut(&Candidate<'p>, &[Option<Value>]) -> Answer<()>,
+    visit: &mut impl FnMut(&Candidate<'p>, &[Option<Value>]) -> Answer<()>,
 ) -> Answer<Doubts> {
     let mut doubts = Doubts::default();
     let mut threads = vec![vec![&program.initial]];
@@ -283,16 +283,19 @@ impl<'p> Candidate<'p> {
             }),
             _ => match (label(&self.program.sets), label(&self.program.relations)) {
                 (Some(label), _) => set(&|e| self.events[e].1.sets.contains(&label)),
-                (_, label) => {
-                    let (label, indices) =
-                        (label?, Vec::from_iter(self.all().map(|e| self.index(e))));
-                    pairs(&|a, b| {
-                        let wanted = (label, indices[a], indices[b]);
-                        let mut own = self.paths[path(a)].pairs.iter();
-                        path(a) == path(b) && own.any(|(l, a, b)| (*l, a.0, b.0) == wanted)
-                    })
-                }
+                (_, label) => CatValue::Pairs(self.within_threads(label?)),
             },
         })
+    }
+
+    fn within_threads(&self, label: Label) -> Pairs {
+        let (mut listed, mut first) = (vec![vec![false; self.count()]; self.count()], 0);
+        for path in &self.paths {
+            for (_, a, b) in path.pairs.iter().filter(|pair| pair.0 == label) {
+                listed[first + a.0 as usize][first + b.0 as usize] = true;
+            }
+            first += path.events.len();
+        }
+        Pairs::of(self.count(), |a, b| listed[a][b])
     }
 }

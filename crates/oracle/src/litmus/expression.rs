@@ -138,7 +138,7 @@ impl<'s> Interpreter<'_, 's> {
 
     pub fn evaluate(&self, expression: &'s Expression, scope: &Scope<'s>) -> Answer<Value<'s>> {
         let (count, of) = (self.candidate.count(), |e| self.evaluate(e, scope));
-        self.fuel.burn(1 + count * count / 1000)?;
+        self.fuel.burn(1 + count * count / 200)?;
         let value = match &expression.kind {
             Kind::EmptyRelation => Value::Pairs(Pairs::of(count, |_, _| false)),
             Kind::Universe => Value::Universe,

@@ -1,7 +1,7 @@
 //! The grammar of random models. Every model is well typed.
 //!
 //! In a rule, `$r`, `$s`, `$w` and `$f` are a random relation, set of events, small set of events
-//! and set of relations; `$t` is a test. `$0` to `$9` are new names. `«r0»` lets the holes after it
+//! and set of relations; `$t` is a test; `$d` is a name or a relation that depends on the candidate. `$0` to `$9` are new names. `«r0»` lets the holes after it
 //! use `$0` as a relation until the rule ends; `‹r0›` does that for the rest of the model. `«»` ends
 //! the first kind early. Each line that starts with `?` is a check, which may become an axiom.
 
@@ -25,6 +25,20 @@ pub const RELATION_LEAVES: &[Rule] = &[
     (2, Plain, "(addr | data | ctrl | rmw)"),
     (2, Ends, "pco"),
     (2, Ends, "co0"),
+    (8, Plain, "$d"),
+];
+
+/// Relations that seldom are the same in all candidates.
+pub const DYNAMIC_LEAVES: &[Rule] = &[
+    (2, Plain, "rf"),
+    (1, Plain, "(rf^-1)"),
+    (2, Plain, "(rf; po)"),
+    (1, Plain, "(po; rf^-1)"),
+    (1, Plain, "(rf^-1; po; rf)"),
+    (1, Plain, "(rf^-1; rf)"),
+    (1, Ends, "(pco; rf)"),
+    (1, DynamicSet, "([domain(rf)]; loc)"),
+    (1, DynamicSet, "(loc; [range([IW]; rf)])"),
 ];
 
 pub const RELATIONS: &[Rule] = &[
@@ -98,6 +112,8 @@ pub const FAMILY_LEAVES: &[Rule] = &[
     (3, Cross, "(generate_orders($w, [W]; $r; [R \\ W]; po))"),
     (2, Cross, "(generate_cos(co0 | po & $r))"),
     (1, Cross, "(cross(map (fun $0 -> {0, {$0}, {$0}^-1}) ([W]; po; [M] | [W]; rfe & $r)))"),
+    (2, Orders, "(linearisations($w, po \\ $d))"),
+    (2, Orders, "(linearisations($w, $d \\ id))"),
     (3, Listed, "{$r, $r}"),
     (2, Listed, "{0, po, po^-1 & loc}"),
     (2, Listed, "{loc & ext, [W]; po}"),
@@ -109,6 +125,7 @@ pub const FAMILY_LEAVES: &[Rule] = &[
 pub const FAMILIES: &[Rule] = &[
     (6, Cross, "(cross({$f, $f}))"),
     (2, Cross, "(cross({linearisations(W \\ IW, $r), linearisations(R \\ W, $r)}))"),
+    (1, Cross, "(let $0 = $w in cross({linearisations($0, 0), linearisations($0, $r & id)}))"),
     (1, Cross, "(let $0 = $f in cross({$0, map (fun $1 -> «r1»$r) $0}))"),
     (1, Cross, "(cross(map (fun $0 -> «s0»linearisations($0, $r)) (partition(M \\ IW))))"),
     (1, Cross, "(cross(map (fun $0 -> {$0, $0^-1}) $f))"),
@@ -135,9 +152,9 @@ pub const FAMILIES: &[Rule] = &[
          in $0($i, $4))",
     ),
     (
-        1,
+        2,
         Ordered,
-        "(let rec $0($4, $1) = match $1 with || {} -> {} || $2 ++ $3 -> ($2 | $4) ++ $0(«r2»$r«», $3) \
+        "(let rec $0($4, $1) = match $1 with || {} -> {} || $2 ++ $3 -> ($2 | $4) ++ $0([IW]; $r, $3) \
          end in $0(0, $f))",
     ),
 ];
@@ -171,7 +188,8 @@ pub const FOLDS: &[Rule] = &[
     (2, Walk, "$0(map (fun $6 -> $6 | $2) «r2»$f | $5, $3)"),
     (1, Walk, "$0(map (fun $6 -> $6 | $2) $4 | $5, $3)"),
     (1, Walk, "$0(map (fun $6 -> $6 | $2) $5, $3)"),
-    (1, Walk, "$0({}, $3) | {$2}"),
+    (2, Walk, "$0({}, $3) | {$2}"),
+    (1, Walk, "$2 ++ $0({}, $3)"),
     (1, Walk, "$0($5 \\ {$2}, $3)"),
     (1, Walk, "$0((if $2 $= $r then $5 else $2 ++ $5), $3)"),
     (1, Ordered, "$0({$2}, $3)"),
@@ -192,6 +210,10 @@ pub const TESTS: &[Rule] = &[
     (3, Plain, "empty (let $0 = $r and $1 = $r in $0 & $1)"),
     (3, Plain, "empty (let $0 = $r in $0 & ([$w]; $r))"),
     (3, Plain, "empty ([$w]; $r; [$w])"),
+    (3, Negation, "empty ($d \\ $d)"),
+    (2, Negation, "empty ($d \\ ($d \\ $d))"),
+    (2, Values, "empty (($d \\ id) \\ different-values(M * M))"),
+    (4, Plain, "irreflexive ($d; $d; $r)"),
     (2, Plain, "empty $s"),
     (2, Plain, "empty ($s \\ $s)"),
 ];
@@ -213,6 +235,8 @@ pub const STATEMENTS: &[Rule] = &[
     (1, When, "let rec $0 = $r | $0; $r when irreflexive ($0; $r) as $1‹r0›"),
     (1, When, "let rec $0 = rf | $0; $r when ~empty ($0 \\ $r)‹r0›"),
     (20, Plain, "with $0 from $f‹r0›\nshow $0"),
+    (2, Plain, "let $0 = $f\nwith $1 from $0\nwith $2 from $0‹r1›‹r2›"),
+    (2, Monotone, "let rec $0 = $d | $0; $d‹r0›"),
     (1, OtherChoice, "with $0 from {$s, $s}‹s0›"),
     (1, OtherChoice, "with $0 from partition(M & $s)‹s0›"),
     (1, OtherChoice, "with $0 from {($r, $s), ($r, $s)}\nlet ($1, $2) = $0‹r1›‹s2›"),

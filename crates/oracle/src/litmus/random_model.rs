@@ -77,13 +77,19 @@ impl Writer<'_> {
         let (leaves, others) = match letter {
             'r' => (RELATION_LEAVES, RELATIONS),
             's' => (SET_LEAVES, SETS),
+            'd' => (DYNAMIC_LEAVES, DYNAMIC_LEAVES),
             'f' => (FAMILY_LEAVES, FAMILIES),
             'w' => return self.expand(SMALL_SETS, 0),
             'i' => return self.expand(ACCUMULATORS, 0),
             't' => return self.expand(TESTS, depth),
             _ => return self.expand(COMPARISONS, 0),
         };
-        let names = Vec::from_iter(self.names.iter().rev().filter(|name| name.0 == letter));
+        let names = Vec::from_iter(
+            self.names
+                .iter()
+                .rev()
+                .filter(|name| name.0 == if letter == 'd' { 'r' } else { letter }),
+        );
         if depth > 0 && self.rng.usize(..5) < 3 {
             self.expand(others, depth - 1);
         } else if !names.is_empty() && self.rng.bool() {

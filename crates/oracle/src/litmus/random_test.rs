@@ -26,7 +26,7 @@ struct Dialect {
 
 const C: Dialect = Dialect {
     language: "C",
-    init: ["p=x;", ""],
+    init: ["p=x; o=x;", ""],
     variables: ["x", "y"],
     register: "r1",
     pieces: &[
@@ -46,6 +46,8 @@ const C: Dialect = Dialect {
         (ComputedAddress, 2, "q = *p; r1{r} = *q;"),
         (ComputedAddress, 2, "q = *p; *q = {v};"),
         (ComputedAddress, 1, "*p = y;"),
+        (ComputedAddress, 2, "q = *o; *p = q;"),
+        (ComputedAddress, 1, "*o = y;"),
     ],
 };
 
@@ -164,7 +166,7 @@ impl RandomTest {
         }
         // Matrices are laid out by their size.
         let fence =
-            dialect.pieces.iter().find(|piece| piece.1 == 0).filter(|_| rng.usize(..12) == 0);
+            dialect.pieces.iter().find(|piece| piece.1 == 0).filter(|_| rng.usize(..20) == 0);
         if let Some((.., fence)) = fence {
             features.insert(ManyEvents);
             threads[0]
@@ -235,7 +237,7 @@ impl RandomTest {
 
     fn write_functions(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (thread, pieces) in self.threads.iter().enumerate() {
-            writeln!(f, "P{thread}(int *x, int *y, int *z, int **p) {{")?;
+            writeln!(f, "P{thread}(int *x, int *y, int *z, int **p, int **o) {{")?;
             writeln!(f, "  int r10 = 0; int r11 = 0; int r12 = 0; int r13 = 0; int *q;")?;
             pieces.iter().try_for_each(|piece| writeln!(f, "  {piece}"))?;
             writeln!(f, "}}")?;

@@ -31,7 +31,7 @@ pub struct Pairs(Rc<[u128]>);
 
 impl Pairs {
     pub fn of(events: usize, has: impl Fn(usize, usize) -> bool) -> Self {
-        let row = |a| (0..events).map(|b| u128::from(has(a, b)) << b).sum();
+        let row = |a| (0..events).rev().fold(0, |row, b| row << 1 | u128::from(has(a, b)));
         Self((0..events).map(row).collect())
     }
 
