@@ -22,7 +22,7 @@ mod term;
 mod test;
 mod x86;
 
-pub use c::Macros;
+pub use c::{Calls, Macros};
 pub use format::variant_refusal;
 pub use gpu::{Script, Surroundings, Waits};
 pub use outcome::{Condition, Quantifier, Slot, SlotId, State};

@@ -1,7 +1,7 @@
 //! A test as it is written, and the program that it stands for.
 
 use crate::format::{Sections, refusal};
-use crate::{Condition, EventIndex, Path, Value};
+use crate::{Calls, Condition, EventIndex, Path, Value};
 use graph::Declarations;
 use source::Diagnostic;
 use std::collections::BTreeSet;
@@ -41,9 +41,9 @@ pub(crate) trait Code: std::fmt::Debug + Send + Sync {
         Ok(None)
     }
 
-    /// See [`Test::uses_kernel`].
-    fn uses_kernel(&self) -> bool {
-        false
+    /// See [`Test::calls`].
+    fn calls(&self) -> Option<&Calls> {
+        None
     }
 }
 
@@ -118,13 +118,13 @@ impl Test {
             architecture,
             variants: sections.variants()?,
             unroll: sections.unroll()?,
-            code: read(&sections)?,
+            code: read(&sections).map_err(|error| sections.with_hint(error))?,
         })
     }
 
-    /// Whether it is in C and has a call or a type that C11 does not have, as the kernel's tests do.
-    pub fn uses_kernel(&self) -> bool {
-        self.code.uses_kernel()
+    /// What it calls, if it is in C.
+    pub fn calls(&self) -> Option<&Calls> {
+        self.code.calls()
     }
 
     /// Runs each thread on symbolic values.
@@ -170,6 +170,8 @@ pub struct Program {
     pub condition: Condition,
     /// Whether a cut path is reported only if the model allows it. herd7 does not ask the model.
     pub judges_cuts: bool,
+    /// What is allowed, but looks like a mistake.
+    pub warnings: Vec<Diagnostic>,
     /// For a test in C, how herd7 numbers values out of thin air.
     pub(crate) thin_air: Option<std::sync::Arc<crate::c::ThinAir>>,
 }

@@ -8,6 +8,8 @@ use source::Diagnostic;
 pub struct BuiltIn {
     /// The spelling on the command line.
     pub name: &'static str,
+    /// The tests that it is for.
+    pub language: Language,
     /// The paper, manual or version that it follows.
     pub follows: &'static str,
     /// The model itself.
@@ -20,6 +22,46 @@ pub struct BuiltIn {
     pub variants: &'static [&'static str],
     /// The files of herd7 and of the kernel that it stands in for where they are not found.
     pub stands_for: &'static [&'static str],
+}
+
+/// The tests that a model is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    /// Those of every language.
+    Any,
+    /// C with the functions of C11.
+    C11,
+    /// C with the primitives of the Linux kernel.
+    Kernel,
+    /// Armv7.
+    Arm,
+    /// Armv8.
+    AArch64,
+    /// Power.
+    Power,
+    /// RISC-V.
+    RiscV,
+    /// Nvidia's PTX.
+    Ptx,
+    /// OpenCL C.
+    OpenCl,
+}
+
+impl Language {
+    /// What stands before the word "tests".
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Any => "all",
+            Self::C11 => "C11",
+            Self::Kernel => "kernel C",
+            Self::Arm => "ARM",
+            Self::AArch64 => "AArch64",
+            Self::Power => "PPC",
+            Self::RiscV => "RISCV",
+            Self::Ptx => "PTX",
+            Self::OpenCl => "OPENCL",
+        }
+    }
 }
 
 /// A file of a built-in model.
@@ -47,33 +89,53 @@ macro_rules! embed {
     };
 }
 
-const RC11_PAPER: &str = "Lahav, Vafeiadis, Kang, Hur and Dreyer, PLDI 2017";
 const HERDING_CATS: &str = "Alglave, Maranget and Tautschnig, TOPLAS 2014";
 
 impl BuiltIn {
     /// Every built-in model, in the order in which they are listed.
     pub const ALL: &'static [BuiltIn] = &[
-        Self::new("sc", "Lamport, 1979", embed!("sc.cat"), &["sc.cat"]),
+        Self::new("sc", Language::Any, "Lamport, 1979", embed!("sc.cat"), &["sc.cat"]),
         Self::new(
             "tso",
+            Language::Any,
             "Owens, Sarkar and Sewell, TPHOLs 2009",
             embed!("tso.cat"),
             &["tso.cat", "x86tso.cat", "x86tso-mixed.cat"],
         ),
-        Self::new("pso", "The SPARC Architecture Manual, version 8", embed!("pso.cat"), &[]),
-        Self::new("ra", RC11_PAPER, embed!("ra.cat"), &[]),
-        Self::new("rc11", RC11_PAPER, embed!("rc11.cat"), &["rc11.cat"]),
-        Self::new("imm", "Podkopaev, Lahav and Vafeiadis, POPL 2019", embed!("imm.cat"), &[]),
-        Self::new("armv7", HERDING_CATS, embed!("armv7.cat"), &["arm.cat"]),
+        Self::new(
+            "pso",
+            Language::Any,
+            "The SPARC Architecture Manual, version 8",
+            embed!("pso.cat"),
+            &[],
+        ),
+        Self::new("ra", Language::C11, "rc11 without its axiom for seq_cst", embed!("ra.cat"), &[]),
+        Self::new(
+            "rc11",
+            Language::C11,
+            "Lahav, Vafeiadis, Kang, Hur and Dreyer, PLDI 2017",
+            embed!("rc11.cat"),
+            &["rc11.cat"],
+        ),
+        Self::new(
+            "imm",
+            Language::C11,
+            "Podkopaev, Lahav and Vafeiadis, POPL 2019",
+            embed!("imm.cat"),
+            &[],
+        ),
+        Self::new("armv7", Language::Arm, HERDING_CATS, embed!("armv7.cat"), &["arm.cat"]),
         Self::new(
             "armv8",
+            Language::AArch64,
             "The Arm Architecture Reference Manual, section B2.3",
             embed!("armv8.cat"),
             &["aarch64.cat"],
         ),
-        Self::new("power", HERDING_CATS, embed!("power.cat"), &["ppc.cat"]),
+        Self::new("power", Language::Power, HERDING_CATS, embed!("power.cat"), &["ppc.cat"]),
         Self::new(
             "riscv",
+            Language::RiscV,
             "The RISC-V Instruction Set Manual, 20191213",
             embed!("riscv.cat"),
             &["riscv.cat"],
@@ -82,19 +144,38 @@ impl BuiltIn {
             bell: Some(embed!("lkmm.bell")),
             macros: Some(embed!("lkmm.def")),
             variants: &["lkmmv2"],
-            ..Self::new("lkmm", "Linux 6.15", embed!("lkmm.cat"), &["linux-kernel.cat"])
+            ..Self::new(
+                "lkmm",
+                Language::Kernel,
+                "Linux 6.15",
+                embed!("lkmm.cat"),
+                &["linux-kernel.cat"],
+            )
         },
-        Self::new("ptx", "PTX 7.5; Lustig, Cooksey and Giroux, ISCA 2022", embed!("ptx.cat"), &[]),
-        Self::new("opencl", "Batty, Donaldson and Wickerson, POPL 2016", embed!("opencl.cat"), &[]),
+        Self::new(
+            "ptx",
+            Language::Ptx,
+            "PTX 7.5; Lustig, Cooksey and Giroux, ISCA 2022",
+            embed!("ptx.cat"),
+            &[],
+        ),
+        Self::new(
+            "opencl",
+            Language::OpenCl,
+            "Batty, Donaldson and Wickerson, POPL 2016",
+            embed!("opencl.cat"),
+            &[],
+        ),
     ];
 
     const fn new(
         name: &'static str,
+        language: Language,
         follows: &'static str,
         cat: Embedded,
         stands_for: &'static [&'static str],
     ) -> Self {
-        Self { name, follows, cat, bell: None, macros: None, variants: &[], stands_for }
+        Self { name, language, follows, cat, bell: None, macros: None, variants: &[], stands_for }
     }
 
     /// The model with this name.

@@ -26,13 +26,13 @@ pub(crate) fn fits(execution: &Execution) -> bool {
 
 pub(crate) fn allows(model: Model, execution: &Execution) -> bool {
     let view = View::of(execution, false);
-    let part = Part { from: Some(Position::START), chosen: &[view.coherence()], ..Part::WHOLE };
+    let part = Part { from: Some(Position::START), chosen: &view.choices(model), ..Part::WHOLE };
     !definition(model).compile(&view, part).expect("a built-in model runs").forbidden
 }
 
 pub(crate) fn happens_before(model: Model, execution: &Execution) -> Relation {
     let view = View::of(execution, true);
-    let part = Part { from: Some(Position::END), chosen: &[view.coherence()], ..Part::WHOLE };
+    let part = Part { from: Some(Position::END), chosen: &view.choices(model), ..Part::WHOLE };
     let inspection = definition(model).inspect(&view, part, &["hb".to_owned()]);
     let (_, hb) = inspection.expect("a built-in model runs").shown.pop().expect("it defines hb");
     let whole = |piece: EventId| view.pieces[piece.index()].event;
@@ -153,6 +153,13 @@ impl<'a> View<'a> {
             }
         }
         rf
+    }
+
+    /// What each `with` of the model chooses. A lock is its atomic accesses, so no mutex is ordered.
+    fn choices(&self, model: Model) -> Vec<Chosen> {
+        let has_mutexes = !matches!(model, Model::Sc | Model::Tso);
+        let lock_order = has_mutexes.then(|| Chosen::Relation(Relation::new(self.count())));
+        [self.coherence()].into_iter().chain(lock_order).collect()
     }
 
     fn coherence(&self) -> Chosen {

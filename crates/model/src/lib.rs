@@ -20,7 +20,7 @@ mod sparse;
 mod weak;
 mod witness;
 
-pub use built_in::{BuiltIn, Embedded};
+pub use built_in::{BuiltIn, Embedded, Language};
 pub use circuit::{Bounds, Choice, Circuit, Input, Mark, OneOfChoice, OrderChoice};
 pub use compile::{Inspection, Reason, Stop};
 pub use loaded::{Cat, Chosen, Events, Given, Part, Position};

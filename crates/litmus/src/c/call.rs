@@ -46,7 +46,12 @@ impl<'a> Lowering<'a> {
         };
         let Some(function) = found else {
             let hint = match self.settings.macros {
-                Some(macros) => format!("{} does not define it", macros.file),
+                Some(macros) if macros.file.starts_with("<built-in>") => {
+                    "neither C11 nor the kernel has it, and no macro file is given".to_owned()
+                }
+                Some(macros) => {
+                    format!("C11 does not have it, and {} does not define it", macros.file)
+                }
                 None => "C11 does not have it, and no macro file is given".to_owned(),
             };
             // The kernel's scripts look for the first line.

@@ -24,6 +24,11 @@ pub(super) struct Macro<Body> {
 }
 
 impl Macros {
+    /// Whether it has a macro with this name.
+    pub fn defines(&self, name: &str) -> bool {
+        self.expressions.contains_key(name) || self.statements.contains_key(name)
+    }
+
     /// Reads a macro file. `file` is for messages.
     pub fn parse(file: &str, text: &str) -> Result<Macros, Diagnostic> {
         let mut macros = Macros { file: file.to_owned(), ..Macros::default() };

@@ -6,6 +6,7 @@
 //! `parse` reads the code, `lower` expands its macros, and `run` makes the events of a path.
 
 mod call;
+mod calls;
 pub(crate) mod code;
 pub(crate) mod functions;
 pub(crate) mod lex;
@@ -19,12 +20,13 @@ pub(crate) mod syntax;
 mod thin_air;
 pub(crate) mod types;
 
+pub use calls::Calls;
 pub use macros::Macros;
 pub(crate) use thin_air::ThinAir;
 
 use crate::bell::{self, Extras};
 use crate::format::{Constant, Frame, Initial, Location, Section, Sections, Type};
-use crate::machine::{Builder, DEFAULT_UNROLL, Machine, NamedRegister, Setup};
+use crate::machine::{Builder, DEFAULT_UNROLL, Machine, NamedRegister, Setup, words};
 use crate::test::Code;
 use crate::{Program, Settings, Size};
 use lex::Token;
@@ -50,7 +52,7 @@ struct Source {
     threads: Vec<Thread>,
     extras: Extras,
     hash: String,
-    uses_kernel: bool,
+    calls: Calls,
 }
 
 pub(crate) fn read(sections: &Sections) -> Result<Box<dyn Code>, Diagnostic> {
@@ -79,7 +81,7 @@ pub(crate) fn read(sections: &Sections) -> Result<Box<dyn Code>, Diagnostic> {
             line: parameter.line,
         }));
     }
-    Ok(Box::new(Source { frame, threads, extras, hash, uses_kernel: parser.beyond_c11 }))
+    Ok(Box::new(Source { frame, threads, extras, hash, calls: parser.calls }))
 }
 
 /// A thread as the hash takes it: all in one cell.
@@ -124,8 +126,8 @@ impl Source {
 }
 
 impl Code for Source {
-    fn uses_kernel(&self) -> bool {
-        self.uses_kernel
+    fn calls(&self) -> Option<&Calls> {
+        Some(&self.calls)
     }
 
     fn program(&self, settings: &Settings) -> Result<Program, Diagnostic> {
@@ -147,18 +149,23 @@ impl Code for Source {
                 let register = *registers.get(*thread)?.get(name.as_str())?;
                 Some(NamedRegister { thread: *thread, register, rank: 0, name: name.clone() })
             },
+            respell: |_| None,
         })?;
         let (atomic, other) = (builder.declare_set("A"), builder.declare_set("NA"));
         let tags = bell::declare_tags(&mut builder, settings.bell, &lowering.tags);
         let mut decisions = vec![Vec::new(); threads.len()];
-        for (steps, decisions) in threads.iter().zip(&mut decisions) {
+        for ((steps, decisions), names) in threads.iter().zip(&mut decisions).zip(&registers) {
             builder.thread(|thread| {
                 let mut run = Run { thread, tags: &tags, decisions: Vec::new(), place: 0 };
                 run.body(steps)?;
+                run.thread.name_non_pointer("is it a parameter of the thread?", |register| {
+                    Some((*names.iter().find(|(_, other)| **other == register)?.0).to_owned())
+                });
                 decisions.extend(run.thread.is_kept().then_some(run.decisions));
                 Ok(())
             })?;
         }
+        builder.warn_of_strangers(|it| words(&self.threads[it.thread].text).any(|w| w == it.name));
         let mut program = builder.finish(self.hash.clone());
         for path in program.threads.iter_mut().flatten().chain([&mut program.initial]) {
             let events = path.events.iter_mut().filter(|event| !event.sets.contains(&atomic));

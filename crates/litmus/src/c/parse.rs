@@ -4,7 +4,7 @@ use super::lex::{Lexer, Token};
 use super::syntax::{
     Call, Expression, Name, Operator, Parameter, Statement, StatementKind, Thread,
 };
-use super::{functions, types};
+use super::types;
 use source::Diagnostic;
 
 /// How deeply statements, expressions and macros may nest.
@@ -18,8 +18,7 @@ type Parsed<T> = Result<T, Diagnostic>;
 pub(crate) struct Parser<'a> {
     pub lexer: Lexer<'a>,
     depth: u32,
-    /// Whether a type or a call was seen that C11 does not have.
-    pub beyond_c11: bool,
+    pub calls: super::Calls,
     /// Whether `!`, `&&` and `||` are read, as calls, and the label of a call, as its tag.
     pub opencl: bool,
 }
@@ -27,7 +26,12 @@ pub(crate) struct Parser<'a> {
 impl<'a> Parser<'a> {
     /// `text` starts in line `line` of `file`.
     pub fn new(file: &'a str, text: &'a str, line: u32) -> Self {
-        Parser { lexer: Lexer::new(file, text, line), depth: 0, beyond_c11: false, opencl: false }
+        Parser {
+            lexer: Lexer::new(file, text, line),
+            depth: 0,
+            calls: Default::default(),
+            opencl: false,
+        }
     }
 
     /// The name of the thread with this number, and the type before it if there is one.
@@ -63,7 +67,7 @@ impl<'a> Parser<'a> {
             let message = format!("the parameter `{name}` must point to a shared variable");
             return Err(self.lexer.error_at(line, message));
         }
-        self.beyond_c11 |= types::KERNEL.iter().any(|name| spelling.contains(name));
+        self.calls.kernel_types |= types::KERNEL.iter().any(|name| spelling.contains(name));
         Ok(Parameter { name: name.into(), spelling, line })
     }
 
@@ -273,7 +277,7 @@ impl<'a> Parser<'a> {
             true => self.list("(", ")", Self::argument)?,
             false => Vec::new(),
         };
-        self.beyond_c11 |= !functions::is_c11(name);
+        self.calls.add(name);
         Ok(Expression::Call(Box::new(Call { name: name.into(), tags, arguments, line })))
     }
 

@@ -159,7 +159,7 @@ impl Run<'_, '_> {
     /// herd7 would take all locks whose parameters were forgotten for one lock, at address 0.
     fn lock_address(&mut self, address: Data) -> Option<TermId> {
         if let Some(Value::Integer(_)) = self.thread.known(address) {
-            self.thread.refuse("this lock is not a pointer; is it a parameter of the thread?");
+            self.thread.refuse_non_pointer("this lock is not a pointer", address);
             return None;
         }
         Some(address.term)

@@ -100,7 +100,7 @@ impl Run<'_, '_> {
             if !holds || self.thread.is_impossible() {
                 break End::Normal;
             } else if rounds.len() == bound {
-                self.thread.cut("While".to_owned());
+                self.thread.cut(format!("line {}", step.line));
                 break End::Cut;
             }
             rounds.push((events, self.thread.mark()));

@@ -82,7 +82,12 @@ impl Question {
         atoms.into_iter().flat_map(Atom::places).chain(&self.locations).collect()
     }
 
-    /// Those, and the places of the filter.
+    /// The places of the condition and of the filter.
+    pub fn asked(&self) -> Vec<&Place> {
+        self.atoms().into_iter().flat_map(Atom::places).collect()
+    }
+
+    /// The places that a state shows, and those of the filter.
     pub fn observed(&self) -> Vec<&Place> {
         self.atoms().into_iter().flat_map(Atom::places).chain(&self.locations).collect()
     }

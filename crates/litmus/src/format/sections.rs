@@ -85,6 +85,18 @@ impl<'a> Sections<'a> {
         Ok(Sections { file, language, name, line, info, init, code, condition })
     }
 
+    /// A condition whose first word is misspelt is taken for code, so an error there says so.
+    pub fn with_hint(&self, mut error: Diagnostic) -> Diagnostic {
+        let line = error.location.as_ref().and_then(|at| at.line.checked_sub(self.code.line));
+        let Some(line) = line.filter(|_| self.condition.text.is_empty()) else { return error };
+        let rest = String::from_iter(self.code.text.lines().skip(line as usize));
+        if rest.contains('=') && !rest.trim_end().trim_end_matches(';').contains([';', '|', '}']) {
+            error.message +=
+                "\nif this is the condition, it must start with `exists`, `~exists` or `forall`";
+        }
+        error
+    }
+
     /// The words of the `Variant=` line, in lower case.
     pub fn variants(&self) -> Result<Vec<String>, Diagnostic> {
         let Some(info) = Info::find(&self.info, "Variant") else { return Ok(Vec::new()) };

@@ -124,13 +124,20 @@ impl Thread<'_> {
         let cause = match self.known(address) {
             Some(Value::Address(address)) if lenient && address.offset != 0 => None,
             Some(Value::Address(address)) => self.context.layout.why_no_memory(address),
-            Some(_) => Some(NOT_A_POINTER.into()),
+            Some(_) => {
+                self.refuse_non_pointer(NOT_A_POINTER, address);
+                return false;
+            }
             None => None,
         };
         cause.map(|cause| self.refuse(cause)).is_none()
     }
 
     fn pieces(&mut self, address: Data, size: Size) -> Option<Pieces> {
+        if let Some(Value::Integer(_)) = self.known(address) {
+            self.refuse_non_pointer(NOT_A_POINTER, address);
+            return None;
+        }
         let address = address.detached();
         let Some(piece) = self.context.layout.piece else {
             let whole = Pieces { addresses: smallvec::smallvec![address.term], aligned: false };

@@ -4,7 +4,7 @@ pub(crate) use super::listing::{Names, Target};
 
 use super::listing::{self, Listing};
 use super::{Builder, DEFAULT_UNROLL, Data, Machine, NamedRegister, Register, Setup, Thread};
-use super::{CodeLabel, quoting};
+use super::{CodeLabel, quoting, words};
 use crate::format::table::Table;
 use crate::format::{Cursor, Frame, Location, Sections};
 use crate::test::Code;
@@ -117,6 +117,8 @@ struct Assembly<D: Dialect> {
     hash: String,
     names: Names,
     threads: Vec<Listing<D::Instruction>>,
+    /// The text of each thread, as it is hashed.
+    lines: Vec<Vec<String>>,
     /// By the place of a label: the instruction that a load from there gets.
     readable: BTreeMap<usize, String>,
 }
@@ -143,7 +145,15 @@ pub(crate) fn read<D: Dialect>(sections: &Sections) -> Result<Box<dyn Code>, Dia
     let hash = frame.hash(&lines);
     let readable = quoting::readable::<D>(&names, &lines);
     quoting::normalize::<D>(&mut frame, &mut names)?;
-    Ok(Box::new(Assembly { dialect, hash, frame, names, threads, readable }))
+    Ok(Box::new(Assembly { dialect, hash, frame, names, threads, lines, readable }))
+}
+
+/// The register that a word stands for in the code or outside it, in either case.
+fn any_spelling<D: Dialect>(word: &str) -> Option<Register> {
+    [word.to_uppercase(), word.to_lowercase()].iter().find_map(|word| {
+        let in_code = || D::register_in_code(word).or(D::register_in_code(&format!("%{word}")));
+        D::register(word).or_else(in_code)
+    })
 }
 
 impl<D: Dialect> Code for Assembly<D> {
@@ -167,6 +177,7 @@ impl<D: Dialect> Code for Assembly<D> {
             labels: &labels,
             sizes: &self.names.sizes,
             register: &|location| self.named_register(location),
+            respell: |name| any_spelling::<D>(name).map(D::register_name),
         })?;
         for name in EMPTY_SETS {
             builder.declare_set(name);
@@ -177,10 +188,21 @@ impl<D: Dialect> Code for Assembly<D> {
                 listing.sets.iter().map(|it| builder.declare_set(it.clone())).collect();
             builder.thread(|thread| {
                 self.run(thread, number)?;
+                thread.name_non_pointer("is it missing from the initial state?", |register| {
+                    let symbolic = listing.symbolic.iter().find(|(_, it)| **it == register);
+                    Some(match symbolic {
+                        Some((name, _)) => format!("%{name}"),
+                        None => format!("{number}:{}", D::register_name(register)),
+                    })
+                });
                 thread.path.events.iter_mut().for_each(|event| event.sets.extend_from_slice(&sets));
                 Ok(())
             })?;
         }
+        builder.warn_of_strangers(|it| {
+            let mut words = self.lines[it.thread].iter().flat_map(|line| words(line));
+            words.any(|word| any_spelling::<D>(word) == Some(it.register))
+        });
         let mut program = builder.finish(self.hash.clone());
         self.dialect.amend(&mut program, settings)?;
         Ok(program)

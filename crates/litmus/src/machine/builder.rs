@@ -2,6 +2,7 @@
 
 use super::choices::Choices;
 use super::layout::Layout;
+use super::mistakes::Stranger;
 use super::observe::{Registers, observe};
 use super::vocabulary::Vocabulary;
 use super::{Machine, NamedRegister, Register, Thread};
@@ -36,6 +37,8 @@ pub(crate) struct Setup<'a, 'b> {
     pub sizes: &'b [Size],
     /// The register that a location other than a variable stands for.
     pub register: &'b dyn Fn(&Location) -> Option<NamedRegister>,
+    /// How a condition spells a register that it does not know by this name.
+    pub respell: fn(&str) -> Option<String>,
 }
 
 pub(crate) struct CodeLabel<'a> {
@@ -77,6 +80,8 @@ pub(crate) struct Builder<'a> {
     /// Where sizes are checked: the size of the accesses to each known address, and the others.
     sizes: BTreeMap<Address, Size>,
     indirect: Vec<Indirect>,
+    strangers: Vec<Stranger<'a>>,
+    warnings: Vec<Diagnostic>,
 }
 
 impl<'a> Builder<'a> {
@@ -95,6 +100,8 @@ impl<'a> Builder<'a> {
             items: 0,
             sizes: BTreeMap::new(),
             indirect: Vec::new(),
+            strangers: Stranger::all(setup),
+            warnings: Vec::new(),
         })
     }
 
@@ -113,7 +120,7 @@ impl<'a> Builder<'a> {
         &mut self,
         mut run: impl FnMut(&mut Thread) -> Result<(), Diagnostic>,
     ) -> Result<(), Diagnostic> {
-        let Builder { context, sizes, indirect, items, .. } = self;
+        let Builder { context, sizes, indirect, items, strangers, .. } = self;
         let number = self.threads.len();
         let checks_sizes = context.machine.checks_sizes
             && context.layout.piece.is_none()
@@ -132,6 +139,8 @@ impl<'a> Builder<'a> {
             }
             let mut thread = Thread::new(context, &mut choices, number);
             run(&mut thread)?;
+            let is_used = |it: &NamedRegister| it.thread == number && thread.has_value(it.register);
+            strangers.retain(|stranger| !stranger.register.as_ref().is_some_and(is_used));
             weight += thread.weight();
             *items += thread.steps as usize;
             for access in thread.accesses.iter().filter(|_| checks_sizes && !thread.impossible) {
@@ -165,6 +174,14 @@ impl<'a> Builder<'a> {
         Err(context.frame.error(0, message))
     }
 
+    /// After the last thread: warns of the places in the condition that nothing else names.
+    /// `in_code` is asked about the registers to which no path gives a value.
+    pub fn warn_of_strangers(&mut self, in_code: impl Fn(&NamedRegister) -> bool) {
+        let strangers =
+            self.strangers.iter().filter(|it| !it.register.as_ref().is_some_and(&in_code));
+        self.warnings.extend(strangers.map(|it| it.warning(&self.context.frame.file)));
+    }
+
     pub fn finish(mut self, hash: String) -> Program {
         for Indirect { thread, path, address, size } in self.indirect {
             let terms = &mut self.threads[thread][path].terms;
@@ -185,6 +202,7 @@ impl<'a> Builder<'a> {
             classes: vocabulary.classes.into_list(),
             condition: self.condition,
             judges_cuts: false,
+            warnings: self.warnings,
             thin_air: None,
         }
     }

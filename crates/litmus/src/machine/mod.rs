@@ -15,6 +15,7 @@ mod finish;
 mod initial;
 mod layout;
 mod listing;
+mod mistakes;
 pub(crate) mod mnemonic;
 mod observe;
 mod quoting;
@@ -26,6 +27,7 @@ mod vocabulary;
 pub(crate) use builder::{Builder, CodeLabel, Setup};
 pub(crate) use event::{Data, Events, Link, Role, Tag};
 pub(crate) use exclusive::StoreConditional;
+pub(crate) use mistakes::words;
 pub(crate) use observe::NamedRegister;
 pub(crate) use thread::Thread;
 

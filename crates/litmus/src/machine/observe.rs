@@ -100,6 +100,12 @@ impl Observer<'_> {
             (Location::Symbolic(name), None) => {
                 format!("`%{name}` is not used by exactly one thread")
             }
+            (Location::Register(thread, name), None) => match (self.setup.respell)(name) {
+                Some(name) => format!(
+                    "`{location}` is not a register; outside the code, write `{thread}:{name}`"
+                ),
+                None => format!("`{location}` is not a register"),
+            },
             (_, None) => format!("`{location}` is not a register"),
         };
         Err(self.setup.frame.error(line, message))

@@ -36,6 +36,8 @@ pub(crate) struct Thread<'a> {
     pool: Vec<EventId>,
     /// The value of each register that was written, and the event that wrote it.
     registers: FxHashMap<Register, (TermId, EventId)>,
+    /// The register for whose value the path is refused, and whether it was given that value.
+    pub(super) non_pointer: Option<(Register, bool)>,
     pub(super) line: u32,
     site: u32,
     instance: u32,
@@ -59,6 +61,7 @@ impl<'a> Thread<'a> {
             joined: Vec::new(),
             pool: Vec::with_capacity(64),
             registers: FxHashMap::default(),
+            non_pointer: None,
             line: 0,
             site: 0,
             instance: 0,
@@ -302,6 +305,11 @@ impl Thread<'_> {
     /// Whether the initial state gives the register a value.
     pub fn is_initialized(&self, register: Register) -> bool {
         self.context.registers.initial.contains_key(&(self.number, register))
+    }
+
+    /// Whether it is initialized, or has been written.
+    pub(super) fn has_value(&self, register: Register) -> bool {
+        self.registers.contains_key(&register) || self.is_initialized(register)
     }
 
     pub fn read(&mut self, register: Register) -> Data {

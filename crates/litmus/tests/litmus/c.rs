@@ -182,11 +182,12 @@ fn values_out_of_thin_air_have_the_numbers_of_herd7() {
 }
 
 #[test]
-fn a_test_says_whether_it_is_the_kernels() {
-    let uses = |text: &str| Test::parse("t.litmus", text).unwrap().uses_kernel();
-    assert!(!uses(&single("*y = atomic_load(x);")));
-    assert!(uses(&single("*y = READ_ONCE(*x);")));
-    assert!(uses(&single("*y = 1;").replace("int *x", "atomic_t *x")));
+fn a_test_says_what_it_calls() {
+    let code = "*y = atomic_load(x); *y = READ_ONCE(*x); atomic_fetch_add(1, x);";
+    let test = Test::parse("t.litmus", &single(code).replace("int *x", "atomic_t *x")).unwrap();
+    let calls = test.calls().unwrap();
+    assert_eq!((calls.c11.as_deref(), &*calls.others[0]), (Some("atomic_load"), "READ_ONCE"));
+    assert!(calls.shared && calls.kernel_types && calls.others.len() == 1);
 }
 
 #[test]
@@ -198,7 +199,10 @@ fn bad_code_is_refused_with_its_line_and_cause() {
         ("u32 a = 1;", "4: unknown type `u32`"),
         ("a = &b;", "4: taking an address"),
         ("a = 4294967296;", "4: 4294967296 does not fit"),
-        ("\n\nsmp_memb();", "6: Unknown macro smp_memb\nm.def does not define it"),
+        (
+            "\n\nsmp_memb();",
+            "6: Unknown macro smp_memb\nC11 does not have it, and m.def does not define it",
+        ),
         ("put(*x);", "4: `put` takes 2 arguments, not 1"),
         ("a = put(*x, 1);", "4: `put` has no value"),
         ("a = get(x);", "4: expected a place in memory, such as `*x` (in the macro `get`"),

@@ -150,15 +150,29 @@ impl<'s> Compiler<'s> {
         Ok(this.declarations)
     }
 
+    /// The end of the message about a name that is not defined.
+    fn likely_source(&self, name: &str) -> &'static str {
+        let declares =
+            |it: &cat::Statement| matches!(it.kind, cat::StatementKind::Instructions(..));
+        let is_like_tag = name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase);
+        if ["co", "coi", "coe", "fr", "fri", "fre"].contains(&name) {
+            "; `include \"cos.cat\"` before this line defines it"
+        } else if is_like_tag && !self.syntax.statements.iter().any(declares) {
+            "; if a bell file declares it, name that with -bell or -conf"
+        } else {
+            ""
+        }
+    }
+
     fn diagnostic(&self, failure: Failure) -> Diagnostic {
         match failure {
-            Failure::Unknown(span, name) => self.syntax.diagnostic(
-                span,
-                format!(
-                    "`{}` is not defined, by the model or for this test",
-                    self.syntax.names.spelling(name)
-                ),
-            ),
+            Failure::Unknown(span, name) => {
+                let name = self.syntax.names.spelling(name);
+                let hint = self.likely_source(name);
+                let message =
+                    format!("`{name}` is not defined, by the model or for this test{hint}");
+                self.syntax.diagnostic(span, message)
+            }
             Failure::Error(error) | Failure::Endless(error) => {
                 self.syntax.diagnostic(error.0, error.1)
             }

@@ -50,7 +50,7 @@ pub enum Stop {
         span: Span,
         /// Its name.
         name: Option<Name>,
-        /// A cycle; for `empty`, a pair or a member; nothing if the axiom is negated.
+        /// A cycle; for `empty`, a member, or a pair once for each operand of an `&`; nothing if the axiom is negated.
         cycle: Vec<Reason>,
     },
 }
@@ -142,12 +142,16 @@ impl<'s> Compiler<'s> {
             Value::Classes(_) | Value::Event(_) => return Ok(Vec::new()),
             value => self.known_relation(value, subject.span)?,
         };
+        if test.property == Property::Empty {
+            let Some((from, to)) = relation.pairs().next() else { return Ok(Vec::new()) };
+            let operands =
+                Tracer { compiler: self, budget: BUDGET }.telling_operands(subject, scope);
+            let trace = |it| Tracer { compiler: self, budget: BUDGET }.reason(it, scope, from, to);
+            return operands.into_iter().map(trace).collect();
+        }
         let mut trace =
             |(from, to)| Tracer { compiler: self, budget: BUDGET }.reason(subject, scope, from, to);
         let events = || (0..relation.events() as u32).map(EventId);
-        if test.property == Property::Empty {
-            return relation.pairs().take(1).map(trace).collect();
-        }
         if relation.is_irreflexive() {
             let cycles = events().filter_map(|event| shortest_path(&relation, event, event));
             return cycles
@@ -235,6 +239,21 @@ impl<'s> Tracer<'_, 's> {
             }
             _ => Ok(()),
         }
+    }
+
+    /// The operands of an intersection that are no filters, if there are several. Else the whole.
+    fn telling_operands(&self, whole: &'s Expression, scope: &Scope<'s>) -> Vec<&'s Expression> {
+        let (mut open, mut operands) = (vec![whole], Vec::new());
+        while let Some(expression) = open.pop() {
+            match &expression.kind {
+                ExpressionKind::Binary(Binary::Intersection, left, right) => {
+                    open.extend([&**right, &**left]);
+                }
+                _ if self.is_filter(expression, scope) => {}
+                _ => operands.push(expression),
+            }
+        }
+        if operands.len() > 1 { operands } else { vec![whole] }
     }
 
     /// Whether a relation only says what its ends are like, as `ext` and `W * R` do.

@@ -35,6 +35,8 @@ pub struct Simulation {
     pub outcome: Outcome,
     /// Whether some execution is undefined, or has the flag that the user calls bad.
     pub bad: bool,
+    /// What looks like a mistake in the test, or in the options for its model.
+    pub warnings: Vec<String>,
 }
 
 impl Simulation {

@@ -3,10 +3,15 @@
 use model::{BuiltIn, Embedded};
 use serde_json::json;
 
-/// A line for each model, with what it follows.
+/// A line for each model, with the tests that it is for and what it follows.
 pub fn models_table(models: &[BuiltIn]) -> String {
     let width = models.iter().map(|model| model.name.len()).max().unwrap_or(0);
-    models.iter().map(|model| format!("{:width$}  {}\n", model.name, model.follows)).collect()
+    let tests = |model: &BuiltIn| format!("{} tests", model.language.name());
+    let second = models.iter().map(|model| tests(model).len()).max().unwrap_or(0);
+    let line = |model: &BuiltIn| {
+        format!("{:width$}  {:second$}  {}\n", model.name, tests(model), model.follows)
+    };
+    models.iter().map(line).collect()
 }
 
 /// The model as one cat file, which starts with its bell file if it has one.
@@ -28,6 +33,7 @@ pub fn models_json(models: &[BuiltIn]) -> String {
     let entry = |model: &BuiltIn| {
         json!({
             "name": model.name,
+            "tests": model.language.name(),
             "follows": model.follows,
             "cat": model.cat.text,
             "bell": text(model.bell),

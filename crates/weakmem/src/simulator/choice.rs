@@ -1,13 +1,11 @@
 //! Which model a test gets.
 
+use super::dialect::{Dialect, KERNEL};
 use super::{Setup, find};
 use litmus::{Architecture, Test};
 use model::BuiltIn;
 use std::path::Path;
 use std::str::FromStr;
-
-/// The built-in model whose macros define the kernel's primitives.
-pub const KERNEL: &str = "lkmm";
 
 /// A model, as the user names it.
 #[derive(Clone, Debug)]
@@ -75,7 +73,7 @@ pub fn choose(setup: &Setup, test: &Test) -> Result<ModelName, String> {
     let (file, built_in) = defaults(test.architecture);
     match file {
         // herd7's default for C knows nothing of the kernel's primitives.
-        _ if test.uses_kernel() => KERNEL.parse(),
+        _ if Dialect::of(test).is_kernel() => Ok(ModelName::BuiltIn(*KERNEL)),
         Some(file) if find(&setup.folders, file).is_some() => Ok(ModelName::File(file.to_owned())),
         _ => built_in.parse(),
     }

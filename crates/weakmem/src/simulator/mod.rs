@@ -18,9 +18,11 @@
 //! ```
 
 mod choice;
+mod dialect;
 mod files;
 mod models;
 mod setup;
+mod unmatched;
 mod variants;
 
 pub use choice::ModelName;
@@ -32,7 +34,7 @@ pub use setup::{Setup, Shown};
 pub use simulate::{Effort, Spare};
 pub use variants::add_variant;
 
-use litmus::{Macros, Settings};
+use litmus::{Macros, Program, Settings};
 use models::{Loaded, Models};
 use simulate::{Options, Outcome};
 use source::Diagnostic;
@@ -88,7 +90,7 @@ impl Simulator {
             bell: model.bell.as_ref(),
             names: model.cat.names(),
             hexadecimal: self.setup.hexadecimal,
-            macros: self.macros.as_ref().or(model.macros.as_ref()),
+            macros: self.macros.as_ref().or(model.macros),
         };
         let mut program = test.program(&settings)?;
         let condition = &mut program.condition;
@@ -103,6 +105,11 @@ impl Simulator {
         let Some(outcome) = with_liveness(outcome, test, &settings, &model, stop)? else {
             return Ok(None);
         };
+        let mut warnings = model.warnings.clone();
+        warnings.extend(program.warnings.iter().map(Diagnostic::to_string));
+        if self.setup.effort == Effort::All {
+            warnings.extend(no_execution(&program, &outcome));
+        }
         let is_flagged = |flag| outcome.flags.contains(flag);
         Ok(Some(Simulation {
             file: program.file,
@@ -112,8 +119,22 @@ impl Simulator {
             condition: program.condition,
             bad: outcome.undefined || self.setup.bad_flag.as_ref().is_some_and(is_flagged),
             outcome,
+            warnings,
         }))
     }
+}
+
+/// The warning for a test whose condition says nothing, since it has no execution to hold in.
+fn no_execution(program: &Program, outcome: &Outcome) -> Option<String> {
+    let is_explained = outcome.cut.is_some() || outcome.flags.contains(Test::NON_TERMINATION);
+    if is_explained || outcome.satisfying > 0 || outcome.others > 0 {
+        return None;
+    }
+    let cause = match program.condition.has_filter() {
+        true => "does its filter leave out every state?",
+        false => "is there a deadlock, or an access through a value that is not a pointer?",
+    };
+    Some(format!("{}: the test has no execution at all; {cause}", program.file))
 }
 
 /// Adds whether a thread can wait for ever, for the tests that ask.

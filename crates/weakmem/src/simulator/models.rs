@@ -1,11 +1,12 @@
 //! Loading a model once for all the tests that need it in the same form.
 
-use super::Setup;
 use super::choice::{self, ModelName};
+use super::dialect::{Dialect, KERNEL, KERNEL_MACROS};
+use super::{Setup, unmatched};
 use cat::{Consequence, Library, Origin, Statement, StatementKind, Syntax, Variants};
 use graph::Declarations;
 use litmus::{Architecture, Macros, Script, Surroundings, Test};
-use model::{BuiltIn, Cat, Embedded};
+use model::{Cat, Embedded};
 use source::Diagnostic;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -20,9 +21,11 @@ pub struct Loaded {
     /// What tests are checked against, if there is a bell file.
     pub bell: Option<Declarations>,
     /// The built-in macros, if the user gave none and the tests need them.
-    pub macros: Option<Macros>,
+    pub macros: Option<&'static Macros>,
     /// Those that were asked for, and those that a built-in model needs.
     pub variants: Variants,
+    /// About the options that have no effect under it.
+    pub warnings: Vec<String>,
 }
 
 /// All in a test that decides its model.
@@ -42,7 +45,9 @@ pub struct Models(Mutex<Vec<(Key, Attempt)>>);
 
 impl Models {
     pub fn get(&self, setup: &Setup, test: &Test, variants: &Variants) -> Attempt {
-        let for_kernel = test.uses_kernel();
+        let dialect = Dialect::of(test);
+        dialect.check(setup, test.architecture).map_err(|it| Diagnostic::at(&test.file, 0, it))?;
+        let for_kernel = dialect.is_kernel();
         let key = Key { architecture: test.architecture, for_kernel, variants: variants.clone() };
         // Held while loading, since the other workers mostly need the same model.
         let mut models = self.0.lock().unwrap_or_else(PoisonError::into_inner);
@@ -65,13 +70,12 @@ fn load(setup: &Setup, test: &Test, variants: &Variants) -> Result<Loaded, Diagn
         ModelName::File(file) => (file.clone(), Origin::File(file), bell, None),
     };
     // The kernel's primitives mean the same under any model, unless the user defines them.
-    let lends_macros = setup.macros.is_none() && test.uses_kernel();
-    let lender = if lends_macros { BuiltIn::named(choice::KERNEL) } else { built_in };
+    let lends_macros = setup.macros.is_none() && Dialect::of(test).is_kernel();
+    let lender = if lends_macros { Some(*KERNEL) } else { built_in };
     let mut variants = variants.clone();
     variants.extend(lender.iter().flat_map(|model| model.variants).map(|&name| name.to_owned()));
     variants.extend(setup.coherent.then(|| "cos-opt".to_owned()));
-    let macros = lender.and_then(|model| model.macros).filter(|_| setup.macros.is_none());
-    let macros = macros.map(|file| Macros::parse(file.name, file.text)).transpose()?;
+    let macros = (lender == Some(*KERNEL) && setup.macros.is_none()).then(|| &*KERNEL_MACROS);
 
     let mut syntax = parse(setup, bell.as_ref(), &main, test, &variants)?;
     if let (Origin::File(file), Some(word)) = (&main, &syntax.architecture)
@@ -83,6 +87,12 @@ fn load(setup: &Setup, test: &Test, variants: &Variants) -> Result<Loaded, Diagn
         );
         return Err(Diagnostic::at(file, 0, message));
     }
+    let mut warnings = unmatched::warnings(setup, &name, &syntax);
+    if let Some(bell) = &setup.bell
+        && built_in.is_some_and(|model| model.bell.is_some())
+    {
+        warnings.push(format!("{bell} is not read, since {name} has a bell file of its own"));
+    }
     if setup.no_axioms {
         drop_axioms(&mut syntax.statements);
     }
@@ -92,7 +102,7 @@ fn load(setup: &Setup, test: &Test, variants: &Variants) -> Result<Loaded, Diagn
     let has_bell = bell.is_some() || syntax.statements.iter().any(declares);
     let cat = Cat::new(syntax).skipping(&setup.skipped);
     let bell = has_bell.then(|| cat.declarations()).transpose()?;
-    Ok(Loaded { name, cat, bell, macros, variants })
+    Ok(Loaded { name, cat, bell, macros, variants, warnings })
 }
 
 /// The model, with the bell file and with what the test's dialect puts around it.

@@ -30,7 +30,7 @@ pub struct Setup {
     pub no_axioms: bool,
     /// Whether candidates that break coherence are left out, whatever the model says.
     pub coherent: bool,
-    /// Whether a model runs also if its title names another architecture than the test's.
+    /// Whether a model runs also if it is for another language than the test's.
     pub any_architecture: bool,
     /// Whether a test's `filter` is left out.
     pub no_filter: bool,

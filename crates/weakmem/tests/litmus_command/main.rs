@@ -2,6 +2,7 @@
 
 mod language;
 mod limits;
+mod mistakes;
 mod options;
 mod pictures;
 #[allow(dead_code)]

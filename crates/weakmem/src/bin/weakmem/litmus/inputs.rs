@@ -17,6 +17,13 @@ pub fn of_command_line(paths: &[PathBuf]) -> Result<Vec<Input>, Diagnostic> {
     if paths.is_empty() && !io::stdin().is_terminal() {
         let names = io::read_to_string(io::stdin())
             .map_err(|error| Diagnostic::new(format!("cannot read standard input: {error}")))?;
+        if names.lines().any(|line| line.trim_start().starts_with('{') && !Path::new(line).exists())
+        {
+            return Err(Diagnostic::new(
+                "standard input is a list of files, and this looks like a test; \
+                 name its file, or /dev/stdin",
+            ));
+        }
         finder.add_lines(&names, Path::new(""));
     }
     paths.iter().for_each(|path| finder.add(path));

@@ -2,10 +2,11 @@
 
 use super::inputs::{self, Input};
 use super::options::{Destination, Options};
+use super::pictures::Pictures;
 use super::selection::Selection;
 use crate::console::Format;
 use report::simulation::{Entry, Figure, Simulation, dot, svg};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 use weakmem::simulator::{Simulator, Spare, read_test};
@@ -15,7 +16,7 @@ use weakmem::{Cut, Diagnostic};
 pub struct Job {
     pub options: Options,
     pub inputs: Vec<Input>,
-    selection: Selection,
+    pub selection: Selection,
     simulator: Simulator,
 }
 
@@ -36,8 +37,8 @@ pub struct Output {
     pub entry: Option<Entry>,
     /// Says which loop met its bound.
     pub bound: Option<String>,
-    pub warning: Option<String>,
-    pub files: Vec<(PathBuf, String)>,
+    pub warnings: Vec<String>,
+    pub pictures: Option<Pictures>,
 }
 
 impl Job {
@@ -81,13 +82,14 @@ impl Job {
             return Ok(Some(Fate::Skipped));
         }
         let quantifier = self.selection.quantifier(&test);
-        let Some(simulation) = self.simulator.run(&test, quantifier, spare, stop)? else {
+        let Some(mut simulation) = self.simulator.run(&test, quantifier, spare, stop)? else {
             return Ok(None);
         };
         if simulation.bad && self.options.hide_bad {
             return Ok(Some(Fate::Skipped));
         }
-        let mut output = Output { bound: simulation.warning(), ..Output::default() };
+        let warnings = std::mem::take(&mut simulation.warnings);
+        let mut output = Output { bound: simulation.warning(), warnings, ..Output::default() };
         self.draw(&simulation, path, &mut output);
         match self.options.format() {
             Format::Text => output.text += &simulation.block(started.elapsed()),
@@ -106,16 +108,18 @@ impl Job {
         let why = Vec::from_iter(simulation.why_figure(style));
         if setup.most_pictures.is_none() && shown.len() == Simulator::MOST_PICTURES {
             let (file, most) = (&simulation.file, shown.len());
-            output.warning =
-                Some(format!("{file}: the pictures stop at {most}; -nshow allows more"));
+            output
+                .warnings
+                .push(format!("{file}: the pictures stop at {most}; -nshow allows more"));
         }
         let Destination::Folder(folder) = pictures else {
             let graphs = dot(&shown) + &dot(&why);
             output.text = format!("\nDOTBEGIN {name}\nDOTCOM dot\n{graphs}\nDOTEND {name}\n");
             return;
         };
-        let mut add = |ending: &str, draw: fn(&[Figure]) -> String, figures: &[Figure]| {
-            output.files.push((folder.join(format!("{name}{suffix}.{ending}")), draw(figures)));
+        let mut files = Vec::new();
+        let mut add = |ending, draw: fn(&[Figure]) -> String, figures: &[Figure]| {
+            files.push((ending, draw(figures)));
         };
         // herd7 writes this file even if it is empty, and makefiles count on it.
         add("dot", dot, &shown);
@@ -126,5 +130,7 @@ impl Job {
             add("why.dot", dot, &why);
             add("why.svg", svg, &why);
         }
+        let (test, folder) = (simulation.file.clone(), folder.clone());
+        output.pictures = Some(Pictures { test, folder, name: format!("{name}{suffix}"), files });
     }
 }

@@ -3,6 +3,7 @@
 mod inputs;
 mod job;
 mod options;
+mod pictures;
 mod pool;
 mod printer;
 mod selection;

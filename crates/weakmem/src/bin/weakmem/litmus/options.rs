@@ -4,11 +4,12 @@
 use super::table::{self, Effect};
 use crate::arguments::Common;
 use crate::console::Format;
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use weakmem::Diagnostic;
-use weakmem::simulator::{BuiltIn, ModelName, Setup, Style, find, read};
+use weakmem::simulator::{BuiltIn, ModelName, Setup, Shown, Style, find, read};
 
 /// How many configuration files may be open inside each other.
 const CONFIGURATION_DEPTH: usize = 16;
@@ -35,6 +36,8 @@ pub struct Options {
     pub warnings: Vec<String>,
     /// What to print in place of running tests. No later option is read.
     pub reply: Option<String>,
+    /// The folders of the configuration files.
+    beside_configurations: Vec<PathBuf>,
     /// How many configuration files are open.
     depth: usize,
 }
@@ -76,12 +79,13 @@ impl Options {
         options.setup.folders = options.folders();
         options.setup.draw = options.pictures != Destination::Nowhere;
         options.settle_model();
+        options.warn_of_idle_options();
         Ok(options)
     }
 
     /// Scripts name herd7's own files, and count on its installation to have them.
     fn settle_model(&mut self) {
-        let Setup { model, folders, bell, .. } = &mut self.setup;
+        let Setup { model, folders, .. } = &mut self.setup;
         if let Some(ModelName::File(file)) = model
             && let Some(built_in) = BuiltIn::standing_for(file)
             && find(folders, file).is_none()
@@ -91,12 +95,18 @@ impl Options {
                 .push(format!("there is no {file}, so the built-in {name} stands in for it"));
             *model = Some(ModelName::BuiltIn(built_in));
         }
-        if let (Some(ModelName::BuiltIn(BuiltIn { name, bell: Some(_), .. })), Some(bell)) =
-            (model, bell)
-        {
-            self.warnings
-                .push(format!("{bell} is not read, since {name} has a bell file of its own"));
+    }
+
+    fn warn_of_idle_options(&mut self) {
+        let missing = self.included().chain(self.libdir.clone()).filter(|folder| !folder.is_dir());
+        let missing =
+            Vec::from_iter(missing.map(|it| format!("there is no folder {}", it.display())));
+        self.warnings.extend(missing);
+        if self.setup.shown != Shown::None && !self.setup.draw {
+            self.warnings.push("-show draws nothing without -o FOLDER".to_owned());
         }
+        let mut seen = HashSet::new();
+        self.warnings.retain(|warning| seen.insert(warning.clone()));
     }
 
     pub fn format(&self) -> Format {
@@ -110,7 +120,12 @@ impl Options {
     ) -> Result<(), Diagnostic> {
         let (spelling, attached) = match word.split_once('=') {
             Some((spelling, value)) => (spelling, Some(value.to_owned())),
-            None => (word, None),
+            None => match word.strip_prefix("-j") {
+                Some(jobs) if jobs.starts_with(|c: char| c.is_ascii_digit()) => {
+                    ("-j", Some(jobs.to_owned()))
+                }
+                _ => (word, None),
+            },
         };
         let effect = table::option(spelling).ok_or_else(|| {
             Diagnostic::new(format!("`{spelling}` is not an option; --help lists them"))
@@ -152,6 +167,7 @@ impl Options {
         let path = find(&self.folders(), name).ok_or_else(|| {
             Diagnostic::new(format!("cannot find {name}; name its folder with -I, before -conf"))
         })?;
+        self.beside_configurations.extend(path.parent().map(Path::to_owned));
         self.depth += 1;
         for (line, text) in (1..).zip(read(&path)?.lines()) {
             self.take_key(text.trim()).map_err(|error| match error.location {
@@ -180,11 +196,15 @@ impl Options {
 
     /// Where files are looked for after the current folder, by the options so far.
     fn folders(&self) -> Vec<PathBuf> {
-        let include = |folder: &String| match (folder.strip_prefix('+'), &self.libdir) {
+        let herdlib = std::env::var_os("HERDLIB").map(PathBuf::from);
+        let last = self.libdir.iter().chain(&self.beside_configurations).cloned();
+        self.included().chain(herdlib).chain(last).collect()
+    }
+
+    fn included(&self) -> impl Iterator<Item = PathBuf> {
+        self.includes.iter().map(|folder| match (folder.strip_prefix('+'), &self.libdir) {
             (Some(below), Some(libdir)) => libdir.join(below),
             _ => Path::new(folder).to_owned(),
-        };
-        let herdlib = std::env::var_os("HERDLIB").map(PathBuf::from);
-        self.includes.iter().map(include).chain(herdlib).chain(self.libdir.clone()).collect()
+        })
     }
 }

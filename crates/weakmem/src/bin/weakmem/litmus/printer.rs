@@ -1,6 +1,7 @@
 //! Writing the results in the order of the input, whichever ends first.
 
 use super::job::{Fate, Job, Output};
+use super::pictures::Album;
 use crate::console::{self, Format, Status};
 use report::simulation::{Entry, JsonList};
 use std::collections::{BTreeMap, HashSet};
@@ -17,8 +18,9 @@ pub struct Printer<'a> {
     pending: String,
     json: JsonList,
     bounds: Vec<String>,
-    /// The errors outside tests that were shown. A model's is the same for many tests.
+    /// The warnings, and the errors outside tests, that were shown. A model's come with many tests.
     shown: HashSet<String>,
+    album: Album,
     refused: usize,
     cut: usize,
 }
@@ -33,6 +35,7 @@ impl<'a> Printer<'a> {
             json: JsonList::default(),
             bounds: Vec::new(),
             shown: HashSet::new(),
+            album: Album::default(),
             refused: 0,
             cut: 0,
         }
@@ -61,22 +64,34 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// Writes the tests that have ended, and gives up the others. Only the first of those is named,
-    /// since most have not even begun.
+    /// Writes the tests that have ended, and gives up the others.
     pub fn cut_rest(&mut self, cut: Cut) {
-        let mut first = Some(Fate::Cut(cut.clone()));
+        let mut given_up = Vec::new();
         for test in self.next..self.job.inputs.len() {
-            match self.waiting.remove(&test).or_else(|| first.take()) {
+            match self.waiting.remove(&test) {
                 Some(fate) => self.write(test, fate),
-                None => self.count_cut(test, &cut),
+                None => {
+                    self.count_cut(test, &cut);
+                    given_up.push(test);
+                }
             }
         }
+        let files = listed(given_up.into_iter().map(|test| self.job.file(test)));
+        self.warn(&format!("{files}: no result before {}", reason(&cut).1));
     }
 
     /// The rest of standard output, and the exit status.
     pub fn finish(mut self) -> (String, Status) {
         let tests = self.job.inputs.len();
-        for (count, what) in [(self.refused, "refused"), (self.cut, "cut by a limit")] {
+        // A test that was refused or cut may have had one of the names.
+        let unmet = self.job.selection.unmet();
+        if !unmet.is_empty() && self.refused + self.cut == 0 {
+            let names = listed(unmet.into_iter());
+            self.warn(&format!("-names or -select asks for {names}, but no test has such a name"));
+        }
+        for (count, what) in
+            [(self.refused, "refused"), (self.cut, "cut or not started because of a limit")]
+        {
             if count > 0 && tests > 1 {
                 self.note(&format!("{count} of {tests} tests {what}\n"));
             }
@@ -112,18 +127,21 @@ impl<'a> Printer<'a> {
 
     fn answer(&mut self, output: Output) -> Result<(), Diagnostic> {
         self.pending += &output.text;
-        for warning in output.bound.iter().chain(&output.warning) {
-            self.note(&report::warning_text(warning));
-        }
+        output.warnings.iter().chain(&output.bound).for_each(|warning| self.warn(warning));
         if let Some(entry) = &output.entry {
             self.pending += &self.json.add(entry);
             self.bounds.extend(output.bound);
         }
-        output.files.iter().try_for_each(|(path, text)| {
-            let cause = |error| format!("cannot write it: {error}");
-            std::fs::write(path, text)
-                .map_err(|error| Diagnostic::at(path.to_string_lossy(), 0, cause(error)))
-        })
+        let Some(pictures) = &output.pictures else { return Ok(()) };
+        self.album.write(pictures)?.iter().for_each(|warning| self.warn(warning));
+        Ok(())
+    }
+
+    fn warn(&mut self, warning: &str) {
+        if !self.shown.contains(warning) {
+            self.shown.insert(warning.to_owned());
+            self.note(&report::warning_text(warning));
+        }
     }
 
     fn refuse(&mut self, file: &str, error: &Diagnostic) {
@@ -159,6 +177,15 @@ impl<'a> Printer<'a> {
             console::print(&self.pending);
             self.pending.clear();
         }
+    }
+}
+
+/// The first few, and how many more there are.
+fn listed(mut items: impl ExactSizeIterator<Item = String>) -> String {
+    let first = Vec::from_iter(items.by_ref().take(5)).join(", ");
+    match items.len() {
+        0 => first,
+        more => format!("{first} and {more} more"),
     }
 }
 

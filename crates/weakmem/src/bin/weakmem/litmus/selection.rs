@@ -4,12 +4,13 @@ use super::inputs;
 use super::options::SelectionFiles;
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use weakmem::Diagnostic;
 use weakmem::simulator::{Quantifier, Test, read, read_test};
 
 pub struct Selection {
-    /// If there are none, every test is wanted.
-    wanted: Option<HashSet<String>>,
+    /// If there are none, every test is wanted. Each says whether a test had that name.
+    wanted: Option<HashMap<String, AtomicBool>>,
     excluded: HashSet<String>,
     new_names: HashMap<String, String>,
     kinds: HashMap<String, Option<Quantifier>>,
@@ -31,7 +32,7 @@ impl Selection {
         }
         let chooses = !(files.names.is_empty() && files.select.is_empty());
         Ok(Self {
-            wanted: chooses.then_some(wanted),
+            wanted: chooses.then(|| wanted.into_iter().map(|name| (name, false.into())).collect()),
             excluded: names(&files.excluded)?,
             new_names,
             kinds: table(&files.kinds, kind)?,
@@ -43,8 +44,19 @@ impl Selection {
         if let Some(name) = self.new_names.get(&test.name) {
             test.name.clone_from(name);
         }
-        self.wanted.as_ref().is_none_or(|wanted| wanted.contains(&test.name))
-            && !self.excluded.contains(&test.name)
+        if let Some(wanted) = &self.wanted {
+            let Some(met) = wanted.get(&test.name) else { return false };
+            met.store(true, Relaxed);
+        }
+        !self.excluded.contains(&test.name)
+    }
+
+    /// The wanted names that no test has had so far, in order.
+    pub fn unmet(&self) -> Vec<String> {
+        let unmet = self.wanted.iter().flatten().filter(|(_, met)| !met.load(Relaxed));
+        let mut names = Vec::from_iter(unmet.map(|(name, _)| name.clone()));
+        names.sort_unstable();
+        names
     }
 
     /// The quantifier that replaces the test's own.
