@@ -19,14 +19,14 @@ pub(crate) struct Scope<'s> {
 
 impl<'s> Scope<'s> {
     /// Equal only for copies of one scope.
-    pub fn identity(&self) -> (u32, u32) {
+    pub fn identity(&self) -> (u32, u64) {
         (self.globals, self.locals.as_ref().map_or(0, |frame| frame.number))
     }
 }
 
 pub(crate) struct Frame<'s> {
     /// Counted from 1, in the order of making.
-    number: u32,
+    number: u64,
     entry: Entry<'s>,
     parent: Option<Rc<Frame<'s>>>,
 }
@@ -66,7 +66,7 @@ pub(crate) struct Globals<'s> {
     definitions: Vec<(Rc<Frame<'s>>, Option<u32>)>,
     /// By name.
     latest: Vec<Option<u32>>,
-    frames: u32,
+    frames: u64,
 }
 
 impl Globals<'_> {
