@@ -62,10 +62,7 @@ impl Comparison<'_> {
         self.check_witnesses(&plain)?;
 
         let show = plain.flags.first().map_or(Show::All, |flag| Show::Flag(flag.clone()));
-        let also_show = self.cat.names().iter().filter(|name| !name.starts_with("co"));
-        let also_show = also_show.cloned().collect();
-        let options =
-            Options { show, pictures: PICTURES, also_show, why: true, ..Options::default() };
+        let options = Options { show, pictures: PICTURES, why: true, ..Options::default() };
         let pictured = self.run(&options)?;
         equal("pictures change no answer", &bare(&pictured), &bare(&plain))?;
         let shared =
@@ -73,7 +70,12 @@ impl Comparison<'_> {
         equal("several jobs give what one gives", &shared, &pictured)?;
         if self.is_exact() {
             self.check_pictures(&pictured.pictures, &options.show)?;
-            self.check_why(pictured.why.as_ref())?;
+            // Only the names in the cycle are asked for: one that is never used may be very costly.
+            let mut also_show = Vec::new();
+            if let Some(Why::Axiom(broken)) = &pictured.why {
+                add_names(&broken.steps, &mut also_show);
+            }
+            self.check_why(self.run(&Options { also_show, pictures: 0, ..options })?.why.as_ref())?;
         }
         Ok(Outcome { why: pictured.why, ..plain })
     }
@@ -195,6 +197,13 @@ impl Comparison<'_> {
             }
         };
         demand(is_right, "the reason is that of a furthest candidate", || format!("{why:?}"))
+    }
+}
+
+fn add_names(steps: &[Step], names: &mut Vec<String>) {
+    for step in steps {
+        names.extend_from_slice(&step.names);
+        add_names(&step.parts, names);
     }
 }
 
