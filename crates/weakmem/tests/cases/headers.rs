@@ -5,7 +5,7 @@
 //! // check => ok 3
 //! ```
 //!
-//! A number is the count of complete executions. A program's first line is tried with every
+//! A number is the count of complete executions. A C program's first line is tried with every
 //! installed clang.
 
 use crate::expectation::Expectation;
@@ -31,7 +31,9 @@ pub fn trials() -> Vec<Trial> {
             .filter_map(|line| line.strip_prefix("// check").or(line.strip_prefix("; check")));
         let mut cases = Vec::from_iter(lines.map(|line| Case::parse(&path, line)));
         let first = cases.first().unwrap_or_else(|| panic!("{} expects nothing", path.display()));
-        if compilers.len() > 1 {
+        if compilers.len() > 1
+            && path.extension().is_some_and(|ending| ending == "c" || ending == "ll")
+        {
             let with = |clang: &String| first.with(&["--clang", clang]);
             cases.extend(Vec::from_iter(compilers.iter().map(with)));
         }

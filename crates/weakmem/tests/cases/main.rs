@@ -1,4 +1,4 @@
-//! The tests that are data: one for each expectation of a C program, each program held against its
+//! The tests that are data: one for each expectation of a program, each program held against its
 //! native run, and each row of the corpus. A word on the command line filters them by name.
 
 mod corpus;
@@ -10,6 +10,8 @@ mod support;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+
+const ENDINGS: [&str; 4] = [".c", ".cpp", ".rs", ".ll"];
 
 fn main() -> ExitCode {
     let trials = [headers::trials(), native::trials(), corpus::trials()];
@@ -25,7 +27,7 @@ fn programs(folder: &Path) -> Vec<PathBuf> {
         let name = path.to_string_lossy();
         if path.is_dir() {
             found.extend(programs(&path));
-        } else if name.ends_with(".ll") || name.ends_with(".c") && !name.ends_with(".inc.c") {
+        } else if ENDINGS.iter().any(|ending| name.ends_with(ending)) && !name.contains(".inc.") {
             found.push(path);
         }
     }
