@@ -148,9 +148,12 @@ impl<'s> Interpreter<'_, 's> {
                 members.iter().try_fold(Value::Empty, |set, e| of(e)?.added_to(&set, count))?
             }
             Kind::Tuple(parts) => Value::Tuple(parts.iter().map(of).collect::<Answer<_>>()?),
-            Kind::Union(operands) => operands
-                .iter()
-                .try_fold(Value::Empty, |all, e| all.combine(&of(e)?, count, |a, b| a || b))?,
+            Kind::Union(operands) => {
+                operands.iter().try_fold(Value::Empty, |all, e| match (all, of(e)?) {
+                    (Value::Universe, _) | (_, Value::Universe) => Ok(Value::Universe),
+                    (all, more) => all.combine(&more, count, |a, b| a || b),
+                })?
+            }
             Kind::Sequence(operands) => {
                 let then = |path: Pairs, e| Ok(path.then(&self.pairs(e, scope)?));
                 Value::Pairs(operands.iter().try_fold(Pairs::of(count, |a, b| a == b), then)?)
