@@ -44,7 +44,21 @@ pub struct Origin {
     pub symbol: SymbolId,
 }
 
+/// The functions that unwinding calls.
+#[derive(Clone, Copy)]
+pub struct Unwinding {
+    pub raise: FunctionId,
+    /// Gives the exception that is in flight.
+    pub land: FunctionId,
+    /// Whether a type in `catch` fits an exception.
+    pub catches: FunctionId,
+    /// Is told of an exception that leaves `main`.
+    pub uncaught: Option<FunctionId>,
+}
+
 pub struct Program {
+    /// `None` if nothing can raise an exception.
+    pub unwinding: Option<Unwinding>,
     pub target: Target,
     pub units: Vec<Unit>,
     pub symbols: Vec<Symbol>,

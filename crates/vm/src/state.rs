@@ -45,6 +45,8 @@ pub(crate) struct Private {
     pub cleanups: Vec<Address>,
     /// While those run: the argument of `pthread_exit`.
     pub exit_result: u64,
+    /// The exception that is in flight.
+    pub exception: Option<Address>,
 }
 
 /// The areas in which a thread hands out addresses.

@@ -173,6 +173,9 @@ pub enum Operation {
         targets: Vec<Label>,
     },
     Unreachable,
+    /// With the types that it catches.
+    LandingPad(Vec<Typed>),
+    Resume(Typed),
     /// What cannot be lowered, as a phrase.
     Unsupported(String),
 }
@@ -195,6 +198,8 @@ pub struct Call {
     pub fixed: Option<usize>,
     /// Where an `invoke` or a `callbr` goes on.
     pub then: Option<Label>,
+    /// Where an `invoke` unwinds to.
+    pub pad: Option<Label>,
 }
 
 impl Call {
@@ -267,6 +272,8 @@ impl Local {
 /// that it is used at, and every block ends in a terminator.
 #[derive(Debug)]
 pub struct Body {
+    /// What it returns.
+    pub result: Type,
     pub parameters: Vec<Parameter>,
     /// In the order of the text.
     pub instructions: Vec<Instruction>,

@@ -10,6 +10,7 @@ impl Operation {
             | Cast(_, a)
             | Freeze(a)
             | VaArg(a)
+            | Resume(a)
             | ExtractValue { aggregate: a, .. }
             | Load { address: a, .. }
             | Branch { condition: a, .. }
@@ -35,6 +36,7 @@ impl Operation {
                 };
                 call.arguments.iter().map(|it| &it.0).chain(pointer).collect()
             }
+            LandingPad(catches) => catches.iter().collect(),
             Fence(_) | Jump(_) | Unreachable | Unsupported(_) => Vec::new(),
         };
         operands.into_iter().for_each(visit);
@@ -50,7 +52,7 @@ impl Operation {
                 cases.iter().map(|it| it.1).chain([*default]).for_each(visit)
             }
             Operation::IndirectBranch { targets, .. } => targets.iter().copied().for_each(visit),
-            Operation::Call(call) => call.then.into_iter().for_each(visit),
+            Operation::Call(call) => call.then.into_iter().chain(call.pad).for_each(visit),
             _ => {}
         }
     }

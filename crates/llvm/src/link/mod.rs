@@ -23,6 +23,7 @@ pub fn link(modules: Vec<Module>) -> Result<Program, Diagnostic> {
     linker.place()?;
     linker.bind()?;
     linker.add_library();
+    linker.program.unwinding = linker.unwinding();
     linker.initialize()?;
     linker.program.startup = linker.startup()?;
     Ok(linker.program)
@@ -66,6 +67,7 @@ impl Linker {
             Unit { bindings: vec![Binding::Reserved; module.symbols.len()], module, base }
         });
         let program = Program {
+            unwinding: None,
             target,
             units: units.collect(),
             symbols: Vec::new(),
@@ -246,6 +248,22 @@ impl Linker {
             origin.symbol = symbol;
         }
         None
+    }
+
+    fn function_named(&self, name: &str) -> Option<FunctionId> {
+        match self.binding(*self.chosen.get(name)?) {
+            Binding::Function(function) => Some(function),
+            _ => None,
+        }
+    }
+
+    fn unwinding(&mut self) -> Option<crate::program::Unwinding> {
+        let raise = self.function_named("_Unwind_RaiseException")?;
+        let [land, catches] = ["__weakmem_land", "__weakmem_catches"].map(|name| {
+            self.function_named(name).unwrap_or_else(|| self.add_function(name.into(), None))
+        });
+        let uncaught = self.function_named("__weakmem_uncaught");
+        Some(crate::program::Unwinding { raise, land, catches, uncaught })
     }
 
     fn add_library(&mut self) {

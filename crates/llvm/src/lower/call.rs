@@ -34,9 +34,12 @@ impl Lowering<'_> {
             arguments.extend(self.value(argument)?);
         }
         let rest = call.fixed.map(|fixed| self.pack_rest(&call.arguments[fixed..])).transpose()?;
-        let results = self.registers(ty)?;
+        let mut results = self.registers(ty)?;
         let operands = results.iter().copied().map(Operand::Reg).collect();
+        let unwinding = self.unwinding_result(callee);
+        results.extend(unwinding);
         self.out.emit(Op::Call(bytecode::Call { results, callee, arguments, rest }.into()));
+        self.note_unwinding(callee, unwinding);
         Ok(operands)
     }
 

@@ -21,6 +21,7 @@ enum Intrinsic {
     Assume,
     ObjectSize,
     LoadRelative,
+    TypeSelector,
     Trap(&'static str),
     Fence(Order),
     /// AArch64's, whose argument says which.
@@ -35,6 +36,7 @@ const INTRINSICS: &[(&str, Intrinsic)] = &[
     ("memmove", Intrinsic::Copy),
     ("memset", Intrinsic::Fill),
     ("memset.inline", Intrinsic::Fill),
+    ("eh.typeid.for", Intrinsic::TypeSelector),
     ("stacksave", Intrinsic::SaveStack),
     ("stackrestore", Intrinsic::RestoreStack),
     ("va_start", Intrinsic::VaStart),
@@ -128,6 +130,10 @@ impl Lowering<'_> {
                 } else {
                     Operand::Const(width(ty)?.mask())
                 }]
+            }
+            (Intrinsic::TypeSelector, [type_info]) => {
+                let type_info = self.scalar(type_info)?;
+                vec![self.selector(type_info)]
             }
             (Intrinsic::LoadRelative, [table, offset]) => vec![self.load_relative(table, offset)?],
             (Intrinsic::Trap(message), _) => return Err(Stop::Trap(message)),

@@ -16,6 +16,7 @@ mod intrinsic;
 mod lifetime;
 mod loading;
 mod memory;
+mod unwind;
 mod value;
 mod variadic;
 
@@ -91,6 +92,10 @@ struct Lowering<'a> {
     rest: Option<variadic::Buffer>,
     /// It comes from a library's header, so the line to show is its caller's.
     hidden: bool,
+    /// Whether the call just made has unwound, if it can.
+    unwound: Option<Operand>,
+    way_out: Option<BlockId>,
+    is_main: bool,
 }
 
 impl<'a> Lowering<'a> {
@@ -114,6 +119,9 @@ impl<'a> Lowering<'a> {
             bytes: loading::loaded_as_bytes(&unit.module, body),
             lifetimes: Lifetimes::new(&unit.module, body, is_main),
             rest: None,
+            unwound: None,
+            way_out: None,
+            is_main,
             hidden: debug::is_library_code(&unit.module, body),
         }
     }
@@ -139,7 +147,12 @@ impl<'a> Lowering<'a> {
             self.out.end(end);
         }
         self.allocate_rest();
-        self.out.finish(parameters)
+        self.close_way_out(self.is_main);
+        let mut function = self.out.finish(parameters);
+        if self.program.unwinding.is_some() {
+            unwind::mark_returns(&mut function, self.way_out);
+        }
+        function
     }
 
     /// Gives the number of registers that they take.
@@ -218,6 +231,7 @@ impl<'a> Lowering<'a> {
                 let default = self.out.trap("a computed goto to what is no label of this function");
                 Terminator::Switch { value: self.scalar(address)?, cases, default }
             }
+            Operation::Resume(landed) => self.resume(landed)?,
             Operation::Unreachable => return Err(Stop::Trap("unreachable code was reached")),
             _ => return Ok(None),
         }))
@@ -254,9 +268,11 @@ impl<'a> Lowering<'a> {
             }
             (Operation::VaArg(list), _) => self.va_arg(list, ty)?,
             (Operation::Call(call), _) => {
-                end = call.then.map(|label| Terminator::Jump(BlockId(label.0 as u32)));
-                self.call(call, ty)?
+                let results = self.call(call, ty)?;
+                end = self.after_call(call.then, call.pad);
+                results
             }
+            (Operation::LandingPad(catches), _) => self.landing_pad(catches)?,
             _ => self.pure(operation, ty)?,
         };
         if let Some(result) = result {

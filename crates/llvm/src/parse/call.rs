@@ -72,19 +72,19 @@ impl Parser<'_> {
             }
             _ => (ty, None),
         };
-        let mut then = None;
+        let (mut then, mut pad) = (None, None);
         if opcode != "call" {
             self.expect_word("to")?;
             then = Some(self.successor()?);
             if opcode == "invoke" {
                 self.expect_word("unwind")?;
-                self.successor()?;
+                pad = Some(self.successor()?);
             } else {
                 self.expect('[')?;
                 self.list(']', Self::successor)?;
             }
         }
-        Ok((Some(Operation::Call(Call { callee, arguments, fixed, then }.into())), result))
+        Ok((Some(Operation::Call(Call { callee, arguments, fixed, then, pad }.into())), result))
     }
 
     fn callee(&mut self) -> Parsed<Callee> {

@@ -54,7 +54,16 @@ impl<'a> Parser<'a> {
             Some(Local { name: local.name.into(), offset, instruction, variable: local.variable })
         });
         let locals = locals.collect();
-        Ok(Body { parameters, instructions, blocks, labels, locals, subprogram, unoptimized })
+        Ok(Body {
+            result,
+            parameters,
+            instructions,
+            blocks,
+            labels,
+            locals,
+            subprogram,
+            unoptimized,
+        })
     }
 
     fn header(&mut self) -> Parsed<Header> {

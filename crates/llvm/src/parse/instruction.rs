@@ -113,7 +113,7 @@ impl Parser<'_> {
                 self.expect('[')?;
                 Operation::IndirectBranch { address, targets: self.list(']', Self::successor)? }
             }
-            "resume" => self.typed().map(|_| Operation::Unsupported("an exception".into()))?,
+            "resume" => Operation::Resume(self.typed()?),
             _ => Operation::Unreachable,
         })
     }
@@ -172,10 +172,14 @@ impl Parser<'_> {
     fn landing_pad(&mut self) -> Parsed<(Operation, Type)> {
         let ty = self.ty()?;
         self.eat_word("cleanup");
-        while self.eat_word("catch") || self.eat_word("filter") {
-            self.typed()?;
+        let mut catches = Vec::new();
+        while let is_catch = self.eat_word("catch")
+            && (is_catch || self.eat_word("filter"))
+        {
+            let clause = self.typed()?;
+            catches.extend(is_catch.then_some(clause));
         }
-        Ok((Operation::Unsupported("an exception".into()), ty))
+        Ok((Operation::LandingPad(catches), ty))
     }
 
     /// An opcode of a later LLVM. It counts as well formed if a typed value follows it, as one

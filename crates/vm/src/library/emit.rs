@@ -63,6 +63,9 @@ pub(super) trait Emit {
     /// `left op right`, at 64 bits.
     fn op(&mut self, left: impl Into<Operand>, op: Binary, right: impl Into<Operand>) -> Reg;
 
+    /// Calls a function of the program.
+    fn call_back(&mut self, function: Reg, arguments: &[Operand]) -> Reg;
+
     /// Blocks the thread, since the read just made has to give another value.
     fn park(&mut self) {
         self.native(|m| block(m, Reason::Parked, 1), &[]);
@@ -79,6 +82,12 @@ pub(super) trait Emit {
 }
 
 impl Emit for Builder {
+    fn call_back(&mut self, function: Reg, arguments: &[Operand]) -> Reg {
+        let result = self.call_pointer(function, arguments);
+        self.native(super::unwind::check_returned, &[]);
+        result
+    }
+
     fn native(&mut self, native: Native, arguments: &[Operand]) -> Reg {
         self.call(register(native), arguments)
     }

@@ -14,6 +14,7 @@ mod libc;
 mod process;
 mod runtime;
 mod threads;
+mod unwind;
 mod verifier;
 
 use crate::code::Code;
@@ -48,8 +49,11 @@ enum Body {
 
 type Table = &'static [(&'static str, Body)];
 
-const TABLES: &[&[Table]] =
-    &[&[process::TABLE, heap::TABLE, jumps::TABLE, verifier::TABLE], threads::TABLES, libc::TABLES];
+const TABLES: &[&[Table]] = &[
+    &[process::TABLE, heap::TABLE, jumps::TABLE, verifier::TABLE, unwind::TABLE],
+    threads::TABLES,
+    libc::TABLES,
+];
 
 /// The first call of a thread.
 #[derive(Clone, Copy)]

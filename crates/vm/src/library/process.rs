@@ -31,7 +31,7 @@ pub(super) fn start(b: &mut Builder) {
     let main = b.native(|m| pointer(m.program.frontend.startup().main.address()), &[]);
     let argv = b.native(argument_vector, operands![main]);
     let envp = b.offset(argv, 8);
-    b.call_pointer(main, operands![1, argv, envp]);
+    b.call_back(main, operands![1, argv, envp]);
     exit(b);
 }
 
@@ -41,7 +41,7 @@ fn call_each(b: &mut Builder, list: Native) {
     b.repeat(|b, this| {
         let function = b.native(list, operands![index]);
         b.jump_unless(function, this.exit);
-        b.call_pointer(function, &[]);
+        b.call_back(function, &[]);
         b.update(index, Binary::Add, Width::POINTER, 1);
     });
 }
@@ -80,7 +80,7 @@ fn exit(b: &mut Builder) {
                 });
             });
             b.jump_unless(function, this.exit);
-            b.call_pointer(function, operands![argument]);
+            b.call_back(function, operands![argument]);
         });
     });
     call_each(b, |m| nth(m, &m.program.frontend.startup().destructors));

@@ -57,7 +57,7 @@ fn merge(b: &mut Builder, [start, middle, stop]: [Reg; 3], out: Reg, context: Op
             let is_spent = b.op(next, Binary::Eq, end);
             b.jump_if(is_spent, this.exit);
         }
-        let order = b.call_pointer(compare, operands![left, right, context]);
+        let order = b.call_back(compare, operands![left, right, context]);
         let takes_left = b.binary(Binary::SLe, Width(32), order, 0);
         let take = |b: &mut Builder, from: Reg| {
             copy(b, out, from, size);
@@ -83,7 +83,7 @@ fn search(b: &mut Builder) {
         let middle = b.op(sum, Binary::LShr, 1);
         let offset = b.op(middle, Binary::Mul, size);
         let element = b.offset(base, offset);
-        let order = b.call_pointer(compare, operands![key, element]);
+        let order = b.call_back(compare, operands![key, element]);
         b.unless(order, |b| b.ret(element));
         let is_before = b.binary(Binary::SLt, Width(32), order, 0);
         let next = b.op(middle, Binary::Add, 1);

@@ -99,6 +99,6 @@ fn destroy_round(b: &mut Builder) {
         b.native(set, operands![key, 0]);
         let deleted = b.offset(record, DELETED);
         let is_deleted = b.atomic_load(deleted, 4, Order::Relaxed);
-        b.unless(is_deleted, |b| _ = b.call_pointer(destructor, operands![value]));
+        b.unless(is_deleted, |b| _ = b.call_back(destructor, operands![value]));
     });
 }

@@ -48,7 +48,7 @@ const DETACHED: u32 = 2;
 /// The first call of a spawned thread.
 pub(in crate::library) fn start(b: &mut Builder) {
     let [function, argument] = parameters();
-    let result = b.call_pointer(function, operands![argument]);
+    let result = b.call_back(function, operands![argument]);
     finish(b, result);
 }
 

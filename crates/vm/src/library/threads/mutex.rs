@@ -201,7 +201,7 @@ fn once(b: &mut Builder) {
     let orders = (Order::Acquire, Order::Acquire);
     let (seen, is_first) = b.compare_exchange(control, 0, RUNNING, 4, orders, false);
     b.when(is_first, |b| {
-        b.call_pointer(function, &[]);
+        b.call_back(function, &[]);
         b.atomic_store(control, DONE, 4, Order::Release);
         b.ret(0);
     });
