@@ -51,11 +51,14 @@ pub fn read(request: &Request) -> Result<(Vec<Text>, String), Diagnostic> {
         return Err(Diagnostic::new("there is no file to check"));
     }
     let kinds = request.files.iter().map(|file| classify(file)).collect::<Result<Vec<_>, _>>()?;
-    let needed = kinds.contains(&Provenance::Compiled);
+    let is_rust = |file: &Path| file.extension().is_some_and(|ending| ending == "rs");
+    let mut sources = request.files.iter().zip(&kinds);
+    let needed = sources.any(|(file, kind)| *kind == Provenance::Compiled && !is_rust(file));
     let compiler = needed.then(|| Compiler::new(request)).transpose()?;
     let outputs = in_parallel(kinds.len(), |index| {
         let file = &request.files[index];
         match &compiler {
+            _ if is_rust(file) => crate::rust::compile(file, &request.flags),
             Some(compiler) if kinds[index] == Provenance::Compiled => compiler.compile(file),
             _ => Ok((fs::read(file).map_err(|error| unreadable(file, &error))?, String::new())),
         }
@@ -63,7 +66,8 @@ pub fn read(request: &Request) -> Result<(Vec<Text>, String), Diagnostic> {
     let (mut texts, mut warnings, mut total) = (Vec::new(), String::new(), 0);
     for ((file, kind), output) in request.files.iter().zip(kinds).zip(outputs) {
         let (bytes, messages) = output?;
-        let content = String::from_utf8_lossy(&bytes).into_owned();
+        let content = String::from_utf8(bytes)
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
         total += content.len();
         if total >= Offset::MAX as usize {
             return Err(about(file, "the program has more than 4 GiB of IR"));
@@ -90,7 +94,7 @@ fn classify(file: &Path) -> Result<Provenance, Diagnostic> {
         return Err(about(file, "this is a folder: name the .c or .ll files in it"));
     }
     match file.extension().and_then(OsStr::to_str) {
-        Some("c" | "i") => Ok(Provenance::Compiled),
+        Some("c" | "i" | "rs") => Ok(Provenance::Compiled),
         Some("ll") => Ok(Provenance::Given),
         Some("bc") => Err(about(file, "bitcode is not supported: `llvm-dis` turns it into .ll")),
         _ => {

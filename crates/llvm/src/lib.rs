@@ -12,6 +12,7 @@ mod link;
 mod lower;
 mod parse;
 mod program;
+mod rust;
 
 use bytecode::Frontend;
 use source::Diagnostic;

@@ -47,6 +47,8 @@ pub(crate) struct Private {
     pub exit_result: u64,
     /// The exception that is in flight.
     pub exception: Option<Address>,
+    /// Where the last exception was raised.
+    pub raised_at: Option<source::Site>,
 }
 
 /// The areas in which a thread hands out addresses.

@@ -4,6 +4,7 @@ use super::CHAIN_LIMIT;
 use crate::ir::{Body, Module, Node, Provenance, SymbolId};
 use crate::parse::Record;
 use crate::program::Place;
+use crate::rust;
 use source::Location;
 use std::path::{Path, PathBuf};
 use std::{env, iter};
@@ -40,7 +41,16 @@ pub fn is_library_code(module: &Module, body: &Body) -> bool {
     }
 }
 
+/// Whether a function was optimised before it came here, as Rust's `std` is.
+pub fn is_precompiled(module: &Module, body: &Body) -> bool {
+    let subprogram = body.subprogram.and_then(|node| module.record(node));
+    subprogram.is_some_and(|it| it.words("spFlags").contains("DISPFlagOptimized"))
+}
+
 fn is_library_file(module: &Module, file: &str) -> bool {
+    if module.text.is_rust() {
+        return rust::is_library_file(file);
+    }
     file != module.text.path && (file.starts_with("/usr/include/") || file.contains("/lib/clang/"))
 }
 
@@ -77,8 +87,17 @@ fn location(module: &Module, node: Node) -> Option<Location> {
     let line = u32::try_from(scopes.first()?.number("line")?).ok().filter(|line| *line != 0)?;
     let file = module.record(scopes.iter().find_map(|scope| scope.node("file"))?)?;
     let function = scopes.iter().find(|scope| scope.kind == "DISubprogram");
-    let function = function.and_then(|function| function.text("name")).map(Into::into);
+    let function = function.and_then(|function| function_name(module, function));
     Some(Location { file: spelling(module, &file)?, line, function })
+}
+
+/// A Rust function goes by its path within its crate, since a closure has no name of its own.
+fn function_name(module: &Module, subprogram: &Record<'_>) -> Option<String> {
+    let symbol = subprogram.text("linkageName").filter(|_| module.text.is_rust());
+    match symbol.and_then(|symbol| rust::demangle(&symbol)) {
+        Some(path) => Some(rust::within_crate(&path, &module.text.path)),
+        None => subprogram.text("name").map(Into::into),
+    }
 }
 
 /// A path that opens a `DIFile` from the current folder: the user's own, if it is that file.

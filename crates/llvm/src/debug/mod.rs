@@ -8,7 +8,7 @@ mod locate;
 mod path;
 mod types;
 
-pub use locate::{is_library_code, locate, locate_symbol};
+pub use locate::{is_library_code, is_precompiled, locate, locate_symbol};
 
 use crate::ir::{Body, Module, Node, Provenance};
 use crate::program::Program;
@@ -62,11 +62,15 @@ pub fn name(program: &Program, object: Object, offset: u64, size: u64) -> Option
             // A compiler's own names, such as a string literal's, start with a dot.
             let symbol = || Some(&global.name).filter(|name| !name.starts_with('.'));
             let described = Variable::global(program, index).and_then(|it| it.path(offset, size));
-            described.or_else(|| Some(symbol()?.clone() + &path::displacement(offset)))
+            described.or_else(|| Some(readable(symbol()?) + &path::displacement(offset)))
         }
         Object::Local(site) => local_name(program, site, offset, size),
         Object::Heap(site) => heap::path(program, program.place(site)?, offset, size),
     }
+}
+
+fn readable(symbol: &str) -> String {
+    crate::rust::demangle(symbol).unwrap_or_else(|| symbol.into())
 }
 
 fn local_name(program: &Program, site: Site, offset: u64, size: u64) -> Option<String> {

@@ -56,6 +56,11 @@ impl Text {
         Text { path, provenance, content, line_ends: OnceLock::new() }
     }
 
+    /// Whether it comes from the driver's own run of rustc.
+    pub fn is_rust(&self) -> bool {
+        self.provenance == Provenance::Compiled && self.path.ends_with(".rs")
+    }
+
     /// The line of the user's file that holds an offset, or 0 if that file is not IR.
     pub fn line(&self, offset: Offset) -> u32 {
         if self.provenance == Provenance::Compiled {

@@ -4,7 +4,7 @@ use super::emit::ZERO;
 use super::value::{format, scalars, width, widths};
 use super::{Lowered, Lowering, Operands, unsupported};
 use crate::ir::{Cast, Operation, Type, Typed};
-use bytecode::{Binary, FloatOp, Operand, Width};
+use bytecode::{Binary, FloatOp, Operand, Unary, Width};
 
 impl Lowering<'_> {
     pub(super) fn pure(&mut self, operation: &Operation, ty: &Type) -> Lowered<Operands> {
@@ -32,6 +32,10 @@ impl Lowering<'_> {
                 (0..then.len())
                     .map(|i| self.out.select(conditions[i], then[i], otherwise[i]))
                     .collect()
+            }
+            Operation::Freeze(value) if self.precompiled => {
+                let parts = self.parts(value)?.into_iter();
+                parts.map(|(part, width)| self.out.unary(Unary::Freeze, width, part)).collect()
             }
             Operation::Freeze(value) => {
                 let frozen = |part| if matches!(part, Operand::Undefined(_)) { ZERO } else { part };

@@ -1,5 +1,6 @@
 //! The inline assembly that only hints to the processor or orders memory.
 
+use super::emit::ZERO;
 use super::value::widths;
 use super::{Lowered, Lowering, Operands, unsupported};
 use crate::ir::{Call, Kind, Type, Typed};
@@ -17,6 +18,9 @@ const STATEMENTS: &[(&[&str], Option<Order>)] = &[
     (&["fencerw,w"], Some(Release)),
     (&["lwsync"], Some(AcqRel)),
 ];
+
+/// `core::arch::x86_64::__cpuid`. It gives zeros, as a processor with no optional feature does.
+const RUST_CPUID: &str = "mov ${0:q}, rbx\ncpuid\nxchg ${0:q}, rbx";
 
 /// Prefixes that may stand as statements of their own.
 const PREFIXES: &[&str] = &["lock", "rep", "repz", "repe"];
@@ -102,6 +106,9 @@ impl Lowering<'_> {
                 lines.join("; ").replace("$$", "$").replace('\t', " ")
             )
         };
+        if text == RUST_CPUID {
+            return Ok(vec![ZERO; widths(ty)?.len()]);
+        }
         let Some(fences) = fences(text) else { return unsupported(quoted()) };
         fences.into_iter().for_each(|order| self.out.fence(order));
 

@@ -6,6 +6,10 @@
 //! result, which a C function need not set. Those are told by what uses them, and where the
 //! compiler kept its names, narrowed by name. In doubt a load is taken as bytes, which only puts
 //! the error off until the bits are used.
+//!
+//! Rust copies padding and `MaybeUninit` freely, so its loads go by `!noundef` too. LLVM takes that
+//! mark off a load that it hoists out of its guard, so in the precompiled `std` a load without it may
+//! also race, as long as its value is not used.
 
 use super::Lowering;
 use crate::ir::{
@@ -23,7 +27,7 @@ impl Lowering<'_> {
     ) -> Loading {
         let unoptimized =
             self.body.unoptimized || self.unit.module.text.provenance == Provenance::Compiled;
-        let bytes = match unoptimized {
+        let bytes = match unoptimized && !self.unit.module.text.is_rust() {
             true => {
                 load.ty.length().is_some() || load.result.is_some_and(|local| self.bytes[local.0])
             }
@@ -32,6 +36,7 @@ impl Lowering<'_> {
         match order {
             Some(order) => Loading::Atomic(order),
             None if volatile => Loading::Volatile,
+            None if bytes && self.precompiled => Loading::Volatile,
             None if bytes => Loading::Bytes,
             None => Loading::Value,
         }

@@ -92,6 +92,8 @@ struct Lowering<'a> {
     rest: Option<variadic::Buffer>,
     /// It comes from a library's header, so the line to show is its caller's.
     hidden: bool,
+    /// It is a part of Rust's `std` that comes optimised.
+    precompiled: bool,
     /// Whether the call just made has unwound, if it can.
     unwound: Option<Operand>,
     way_out: Option<BlockId>,
@@ -122,6 +124,7 @@ impl<'a> Lowering<'a> {
             unwound: None,
             way_out: None,
             is_main,
+            precompiled: unit.module.text.is_rust() && debug::is_precompiled(&unit.module, body),
             hidden: debug::is_library_code(&unit.module, body),
         }
     }

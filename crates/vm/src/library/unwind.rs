@@ -7,19 +7,34 @@ use super::Body::Rust;
 use super::Table;
 use super::arguments::pointer;
 use crate::machine::{Flow, Machine};
-use graph::{Address, ErrorKind};
+use graph::{Address, ErrorKind, Origin};
 
-pub(super) const TABLE: Table =
-    &[("_Unwind_RaiseException", Rust(raise)), ("__weakmem_land", Rust(land))];
+pub(super) const TABLE: Table = &[
+    ("_Unwind_RaiseException", Rust(raise)),
+    ("__weakmem_land", Rust(land)),
+    ("__weakmem_main_panicked", Rust(main_panicked)),
+];
 
 fn raise(m: &mut Machine) -> Flow<u128> {
     let exception = m.pointer(0)?;
     m.private_mut().exception = Some(exception);
+    m.private_mut().raised_at = Some(m.origin().site);
     Ok(0)
 }
 
 fn land(m: &mut Machine) -> Flow<u128> {
     pointer(m.private_mut().exception.take().unwrap_or(Address(0)))
+}
+
+/// Takes the message of the panic that has left a Rust `main`. The error is where it was raised.
+fn main_panicked(m: &mut Machine) -> Flow<u128> {
+    let (text, length) = (m.pointer(0)?, m.word(1)?);
+    let bytes = (0..length).map(|index| Ok(m.read_value(text.offset(index), 1)? as u8));
+    let bytes = bytes.collect::<Flow<Vec<u8>>>()?;
+    let message = format!("`main` panics: {}", String::from_utf8_lossy(&bytes));
+    let mut stop = m.fault(ErrorKind::Assertion, message, None);
+    stop.origin = Origin { site: m.private.raised_at.unwrap_or(stop.origin.site), call: None };
+    Err(stop)
 }
 
 /// After the library has called the program: nothing unwinds through the library.

@@ -13,7 +13,8 @@ const ENDING: &str = "fail_at_exit.inc.c";
 pub fn trials() -> Vec<Trial> {
     let mut trials = Vec::new();
     for path in crate::programs(&support::tests().join("native")) {
-        for compiler in support::compilers() {
+        let compilers = if is_rust(&path) { vec!["rustc".into()] } else { support::compilers() };
+        for compiler in compilers {
             let (name, path) = (format!("{} {compiler}", crate::name(&path)), path.clone());
             trials.push(Trial::test(name, move || {
                 let (native, ours) = (natively(&path, &compiler)?, under_the_vm(&path, &compiler)?);
@@ -27,10 +28,15 @@ pub fn trials() -> Vec<Trial> {
     trials
 }
 
+fn is_rust(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending == "rs")
+}
+
 fn natively(path: &Path, compiler: &str) -> Result<String, Failed> {
     let folder = tempfile::tempdir()?;
     let binary = folder.path().join("program");
-    let built = Command::new(compiler).arg(path).args(["-w", "-lm", "-o"]).arg(&binary).output()?;
+    let flags = if is_rust(path) { ["--edition", "2021"] } else { ["-w", "-lm"] };
+    let built = Command::new(compiler).arg(path).args(flags).arg("-o").arg(&binary).output()?;
     if !built.status.success() {
         return Err(String::from_utf8_lossy(&built.stderr).into());
     }
@@ -39,7 +45,8 @@ fn natively(path: &Path, compiler: &str) -> Result<String, Failed> {
 
 fn under_the_vm(path: &Path, compiler: &str) -> Result<String, Failed> {
     let files = vec![path.to_owned(), path.with_file_name(ENDING)];
-    let request = Request { files, flags: Vec::new(), compiler: Some(compiler.into()) };
+    let compiler = (!is_rust(path)).then(|| compiler.into());
+    let request = Request { files, flags: Vec::new(), compiler };
     let program = weakmem::load(&request)?.program;
     let outcome = weakmem::check(&program, &Settings::new(Model::Rc11), &Monitor::default())?;
     if let Verdict::Violation(witness) = &outcome.verdict

@@ -1,0 +1,24 @@
+
+; Appended to a Rust program's module, with its own symbols in place of the names in capitals.
+
+declare void @__weakmem_main_panicked(ptr, i64)
+
+define internal i32 @CALLER_OF_MAIN(ptr %closure) {
+start:
+  %status = invoke i32 @weakmem.main(ptr %closure) to label %returned unwind label %panicked
+
+returned:
+  ret i32 %status
+
+panicked:
+  %pad = landingpad { ptr, i32 } catch ptr null
+  %exception = extractvalue { ptr, i32 } %pad, 0
+  %payload = call { ptr, ptr } @TAKE_PAYLOAD(ptr %exception)
+  %data = extractvalue { ptr, ptr } %payload, 0
+  %vtable = extractvalue { ptr, ptr } %payload, 1
+  %message = call { ptr, i64 } @PAYLOAD_AS_STR(ptr %data, ptr %vtable)
+  %text = extractvalue { ptr, i64 } %message, 0
+  %length = extractvalue { ptr, i64 } %message, 1
+  call void @__weakmem_main_panicked(ptr %text, i64 %length)
+  unreachable
+}

@@ -1,0 +1,65 @@
+//! One run of rustc, which gives one module with the program and all of `std`.
+
+use super::entry;
+use source::Diagnostic;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+/// These come after the user's flags, and so prevail.
+const REQUIRED: &[&str] = &[
+    "--cfg=weakmem",
+    // The optimiser both hides and invents bugs.
+    "-Copt-level=0",
+    "-Cdebuginfo=2",
+    "-Ccodegen-units=1",
+    // `std` joins the module only on the way to a linked program. The linker itself need not run.
+    "-Clto=fat",
+    "--emit=llvm-ir,link",
+    "-Clinker=true",
+];
+
+/// The IR of a crate, and the warnings about it.
+pub fn compile(file: &Path, flags: &[OsString]) -> Result<(Vec<u8>, String), Diagnostic> {
+    let failure = |message: String| Diagnostic::at(file.display().to_string(), 0, message);
+    let folder = tempfile::Builder::new().prefix("weakmem-").tempdir().map_err(|error| {
+        Diagnostic::new(format!("cannot write to the temporary folder (TMPDIR): {error}"))
+    })?;
+    let rustc = env::var_os("RUSTC").unwrap_or_else(|| "rustc".into());
+    let name = rustc.display();
+    let has_edition = flags.iter().any(|flag| flag.as_encoded_bytes().starts_with(b"--edition"));
+    let output = Command::new(&rustc)
+        .args((!has_edition).then_some("--edition=2021"))
+        .args(flags)
+        .args(REQUIRED)
+        .arg("--out-dir")
+        .arg(folder.path())
+        .arg("--")
+        .arg(file)
+        .stdin(Stdio::null())
+        .output()
+        .map_err(|error| {
+            Diagnostic::new(format!(
+                "cannot run the compiler `{name}`: {error}; install Rust, or name a compiler in RUSTC"
+            ))
+        })?;
+    let messages = String::from_utf8_lossy(&output.stderr).into_owned();
+    if !output.status.success() {
+        return Err(failure(match messages.trim_end() {
+            "" => format!("compilation failed\n`{name}` ended with {}", output.status),
+            messages => format!("compilation failed\n{messages}"),
+        }));
+    }
+    let written = module_in(folder.path()).and_then(|module| fs::read(module).ok());
+    let Some(module) = written.and_then(|bytes| String::from_utf8(bytes).ok()) else {
+        let message = format!("`{name}` wrote no LLVM IR with these flags\n{messages}");
+        return Err(failure(message.trim_end().into()));
+    };
+    Ok((entry::guard_main(module).map_err(failure)?.into_bytes(), messages))
+}
+
+fn module_in(folder: &Path) -> Option<PathBuf> {
+    let mut files = fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path());
+    files.find(|file| file.extension().is_some_and(|ending| ending == "ll"))
+}

@@ -1,0 +1,27 @@
+//! What is particular to Rust: the run of rustc, the entry, and the names of symbols.
+
+mod compile;
+mod entry;
+
+pub use compile::compile;
+
+use std::path::Path;
+
+/// The path that a symbol stands for, without its hash. `None` if it is not one of Rust's.
+pub fn demangle(symbol: &str) -> Option<String> {
+    rustc_demangle::try_demangle(symbol).ok().map(|name| format!("{name:#}"))
+}
+
+/// A path without the name of the crate that `file` is.
+pub fn within_crate(path: &str, file: &str) -> String {
+    let stem = Path::new(file).file_stem().unwrap_or_default().to_string_lossy();
+    let name = stem.replace('-', "_") + "::";
+    path.strip_prefix(&name).unwrap_or(path).replace(&format!("<{name}"), "<")
+}
+
+/// Whether a source file belongs to the standard library, or to a crate that it is built from.
+pub fn is_library_file(file: &str) -> bool {
+    file.starts_with("/rustc/")
+        || file.starts_with("/rust/deps/")
+        || file.contains("lib/rustlib/src/rust/library/")
+}
