@@ -4,11 +4,12 @@ use super::Body::{Emitted, Rust};
 use super::arguments::{int, pointer};
 use super::emit::{Emit, operands, parameters};
 use super::runtime::{EXIT_COUNT, EXIT_HANDLERS, EXIT_LOCK, MOST_EXIT_HANDLERS};
+use super::threads::destructors;
 use super::{Native, Table};
 use crate::machine::{Flow, Machine};
 use crate::program::Resolved;
 use crate::{Action, Exit};
-use bytecode::{Binary, Builder, FunctionId, Operand, Width};
+use bytecode::{Binary, Builder, FunctionId, Operand, Reg, Width};
 use graph::{Address, ErrorKind, Order};
 
 pub(super) const TABLE: Table = &[
@@ -29,10 +30,15 @@ const PROGRAM_NAME: &[u8] = b"a.out";
 pub(super) fn start(b: &mut Builder) {
     call_each(b, |m| nth(m, &m.program.frontend.startup().constructors));
     let main = b.native(|m| pointer(m.program.frontend.startup().main.address()), &[]);
-    let argv = b.native(argument_vector, operands![main]);
-    let envp = b.offset(argv, 8);
-    b.call_back(main, operands![1, argv, envp]);
+    call_with_arguments(b, main);
     exit(b);
+}
+
+/// glibc gives constructors the arguments of `main`.
+fn call_with_arguments(b: &mut Builder, function: Reg) {
+    let argv = b.native(argument_vector, operands![function]);
+    let envp = b.offset(argv, 8);
+    b.call_back(function, operands![1, argv, envp]);
 }
 
 /// Calls `list(0)`, `list(1)` and so on, up to the first that is null.
@@ -41,7 +47,7 @@ fn call_each(b: &mut Builder, list: Native) {
     b.repeat(|b, this| {
         let function = b.native(list, operands![index]);
         b.jump_unless(function, this.exit);
-        b.call_back(function, &[]);
+        call_with_arguments(b, function);
         b.update(index, Binary::Add, Width::POINTER, 1);
     });
 }
@@ -65,6 +71,7 @@ fn argument_vector(m: &mut Machine) -> Flow<u128> {
 }
 
 fn exit(b: &mut Builder) {
+    destructors::run(b);
     let has_handlers = b.native(|m| Ok(m.program.image().has_exit_handlers.into()), &[]);
     b.when(has_handlers, |b| {
         b.repeat(|b, this| {
