@@ -124,7 +124,7 @@ pub fn bound(bound: Bound) -> String {
                 .into()
         }
         Bound::SpuriousWake => {
-            "spurious-wake: a condition variable wakes spuriously at most once in a row".into()
+            "spurious-wake: a wait wakes spuriously at most once in a row".into()
         }
         Bound::FixedValues => {
             "fixed-values: __VERIFIER_nondet_int gave one fixed sequence, not every value".into()

@@ -53,6 +53,10 @@ pub struct Atomic {
     pub operation: Operation,
     /// A hazard pointer of this thread guards the block.
     pub guarded: bool,
+    /// A load that is as coherent as if the write that the thread's last read saw, and all that are
+    /// `co`-before that write, happened before it. Those are read-modify-writes. Nothing else is
+    /// ordered by this.
+    pub informed: bool,
 }
 
 /// The kinds of atomic access.

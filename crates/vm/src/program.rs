@@ -6,7 +6,7 @@ use bytecode::{Frontend, FunctionId, Global};
 use graph::Address;
 use optimize::{Known, Optimizer};
 use source::Site;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 /// What changes the meaning of a program.
@@ -38,6 +38,8 @@ pub(crate) struct LockFacts {
     pub polled: BTreeSet<Address>,
     /// Found busy by an attempt that does not wait.
     pub tried: BTreeSet<Address>,
+    /// The futex that each queue belongs to.
+    pub futexes: BTreeMap<Address, u64>,
 }
 
 /// A program, ready to run. All workers share one.

@@ -22,7 +22,7 @@ pub(crate) struct Held {
 pub(crate) struct Private {
     /// In rising order of address.
     pub held: Vec<Held>,
-    /// How many times a condition variable really woke the thread.
+    /// How many times a condition variable or a futex really woke the thread.
     pub wakes: u32,
     /// How many keys and barriers it has made.
     pub objects: u32,
@@ -31,6 +31,12 @@ pub(crate) struct Private {
     /// What each hazard pointer guards; `None` if it was freed.
     pub hazards: Vec<Option<u64>>,
     pub has_thread_locals: bool,
+    /// The functions to call when the thread ends, with their arguments, oldest first.
+    pub destructors: Vec<(Address, u64)>,
+    /// The signals that are not handled as they were at the start, one bit each.
+    pub changed_signals: u64,
+    /// How many words `getrandom` has given.
+    pub entropy: u64,
     /// Seconds that have passed on its clock.
     pub clock: u64,
     /// How often `rand` was seeded, or gave a value that matters.
@@ -47,8 +53,8 @@ pub(crate) struct Private {
     pub exit_result: u64,
     /// The exception that is in flight.
     pub exception: Option<Address>,
-    /// Where the last exception was raised.
-    pub raised_at: Option<source::Site>,
+    /// The last exception, and where it was first raised.
+    pub raised: Option<(Address, source::Site)>,
 }
 
 /// The areas in which a thread hands out addresses.
@@ -88,6 +94,8 @@ pub(crate) struct Counters {
     pub protected: Vec<Address>,
     /// The sites whose last outcome was spurious.
     pub spurious: SmallVec<[Site; 2]>,
+    /// Seconds that have passed in waits that ran out.
+    pub slept: u64,
     /// Of `rand`, once it was used.
     pub generator: Option<Generator>,
 }
@@ -130,6 +138,8 @@ pub(crate) enum Role {
     Assist(Address),
     /// A store to a block that no other thread knows, which counts as a plain write.
     Unpublished,
+    /// A load that is [informed](crate::Atomic::informed).
+    Informed,
     /// The choice to run code that the program calls optional.
     Optional,
 }

@@ -120,6 +120,10 @@ impl<C: Clock> Search<'_, C> {
         (source, sealed): (Pos, bool),
         known: &mut Precedents<C>,
     ) -> bool {
+        let (trail, Step { thread, location, .. }) = (&self.world.trail, access.draft);
+        if access.atomic.informed && !trail.in_reach(&trail.information(thread), location, source) {
+            return false;
+        }
         let (bits, flags) = self.world.value_of(access.draft.location, source, access.written);
         let (atomic, old) = (access.atomic, bits.value);
         let draft = Step { source, flags: access.draft.flags | flags, ..access.draft };

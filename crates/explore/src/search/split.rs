@@ -107,8 +107,10 @@ impl<C: Clock> Search<'_, C> {
         let asleep = trail.steps[trail.last(thread)].kind == Kind::Sleep;
         let since = if asleep { trail.last(thread) } else { Pos::NONE };
         let is_new = |write: Pos| !asleep || write > since;
-        let options: Vec<_> =
-            parts.iter().map(|part| points(trail, part.draft.location, &part.hb, true)).collect();
+        let told = if atomic.informed { trail.information(thread) } else { C::ZERO };
+        let in_reach =
+            |part: &Access<C>| points(trail, part.draft.location, &part.hb.join(&told), true);
+        let options: Vec<_> = parts.iter().map(in_reach).collect();
         if !options.iter().flatten().any(|point| is_new(point.source)) {
             return Ok(Some(Rank::Stuck));
         }

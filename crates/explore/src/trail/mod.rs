@@ -152,6 +152,16 @@ impl<C: Clock> Trail<C> {
         !self.writes_after(location, write).any(|later| self.has_seen(view, later))
     }
 
+    /// What happens before the write that a thread's last read saw, or before one that is
+    /// `co`-before it. The thread's next load must be coherent with that, if it is informed.
+    #[cold]
+    pub fn information(&self, thread: ThreadId) -> C {
+        let read = self.events_of(thread).find(|event| self.steps[*event].kind.reads());
+        let source = read.map_or(Pos::NONE, |read| self.steps[read].source);
+        follow(source, |write| self.events[write].co_before)
+            .fold(C::ZERO, |view, write| view.join(&self.events[write].hb))
+    }
+
     /// The read-modify-write that has read `write`, so that nothing else may follow it directly.
     #[inline(always)]
     pub fn claimant(&self, location: LocationId, write: Pos) -> Option<Pos> {

@@ -5,11 +5,15 @@ mod startup;
 
 use crate::ir::{Linkage, Module, Operation, Symbol, SymbolKind, Typed, Value, Variable};
 use crate::program::{Binding, Origin, Program, Unit};
-use crate::{debug, lower};
+use crate::{cpp, debug, lower};
 use bytecode::{FunctionId, Global, Startup, Storage, Target};
 use graph::{Address, Area};
 use rustc_hash::FxHashMap;
 use source::Diagnostic;
+
+/// Functions that programs declare weak, and that glibc always defines.
+const ALWAYS_DEFINED: &[&str] =
+    &["__pthread_unwind_next", "__cxa_thread_atexit_impl", "getrandom", "gettid"];
 
 /// The least number of unused addresses on each side of a global.
 const GAP: u64 = 4096;
@@ -165,9 +169,8 @@ impl Linker {
             let symbol = self.symbol(origin);
             let binding = match symbol.kind {
                 _ if self.resolve(origin) != origin => continue,
-                // glibc declares this one weak, and always defines it.
                 _ if symbol.linkage == Linkage::WeakDeclaration
-                    && symbol.link_name() != "__pthread_unwind_next" =>
+                    && !ALWAYS_DEFINED.contains(&symbol.link_name()) =>
                 {
                     Binding::Data(Address(0))
                 }
@@ -184,6 +187,7 @@ impl Linker {
     }
 
     fn add_function(&mut self, name: String, definition: Option<Origin>) -> FunctionId {
+        let name = if definition.is_some() { name } else { cpp::demangle(&name).unwrap_or(name) };
         self.program.symbols.push(bytecode::Symbol { name, defined: definition.is_some() });
         self.program.definitions.push(definition);
         FunctionId(self.program.symbols.len() as u32 - 1)
@@ -197,7 +201,9 @@ impl Linker {
             Variable { constant: true, .. } => (Storage::Constant, variable.ty.size()),
             _ => (Storage::Variable, variable.ty.size()),
         };
-        let name = self.symbol(origin).link_name().to_owned();
+        let symbol = self.symbol(origin).link_name();
+        let missing = variable.value.is_none().then(|| cpp::demangle(symbol)).flatten();
+        let name = missing.unwrap_or_else(|| symbol.to_owned());
         let (start, last) = (Area::Global.base().0, self.program.globals.last());
         let free = last.map_or(start, |last| last.address.0 + last.size);
         let address = Address((free + GAP).next_multiple_of(variable.align.max(64)));

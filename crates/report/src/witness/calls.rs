@@ -4,6 +4,7 @@
 //! models each call: which access takes the lock, and which joins the sleepers.
 
 use graph::{Access, Area, Mode, Order, Origin};
+use std::cmp::Ordering;
 
 /// What a call does to the object that it is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,6 +22,7 @@ pub enum Role {
     TryTake,
     Post,
     Once,
+    Futex,
     Initialise,
     Destroy,
     /// Starting and joining threads, and allocating, whose own events say it all.
@@ -50,6 +52,7 @@ const ROLES: &[(&str, Role)] = &[
     ("_trylock", Role::TryLock),
     ("_timedlock", Role::TryLock),
     ("_clocklock", Role::TryLock),
+    ("syscall", Role::Futex),
     ("_once", Role::Once),
     ("_init", Role::Initialise),
     ("_destroy", Role::Destroy),
@@ -98,7 +101,9 @@ impl Role {
         let changes = access.written.is_some() && access.written != old;
         Some(match self {
             Role::Barrier if order == Order::AcqRel => "arrives at {}",
+            Role::Futex if is_internal(access) => return futex_deed(access),
             _ if is_internal(access) => return None,
+            Role::Futex => "compares the futex {}",
             Role::Lock | Role::TryLock if changes => "locks {}",
             Role::ReadLock | Role::TryReadLock if changes => "locks {} for reading",
             Role::TryLock | Role::TryReadLock => "fails to lock {}",
@@ -119,6 +124,17 @@ impl Role {
             _ => return None,
         })
     }
+}
+
+/// What a change to a futex's queue does. Its low half is the set of sleepers.
+fn futex_deed(access: &Access) -> Option<&'static str> {
+    let (old, new) = (access.read.as_ref()?.value as u64, access.written? as u64);
+    (access.size == 16).then(|| match new.cmp(&old) {
+        Ordering::Greater => "sleeps on the futex {}",
+        Ordering::Equal => "wakes a futex, but nobody waits",
+        Ordering::Less if new == 0 => "wakes all who wait on a futex",
+        Ordering::Less => "wakes some of those who wait on a futex",
+    })
 }
 
 /// Whether an access is to the library's own words, which have no name.

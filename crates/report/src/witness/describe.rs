@@ -163,7 +163,9 @@ impl Scene<'_> {
             accesses.retain(|(_, access)| access.written.is_some());
         }
         let deed = |&(id, access): &(EventId, &Access)| {
-            Some(role.deed(access)?.replace("{}", &self.object_of_call(id, Label::Short)?))
+            let deed = role.deed(access)?;
+            let Some((before, after)) = deed.split_once("{}") else { return Some(deed.into()) };
+            Some(format!("{before}{}{after}", self.object_of_call(id, Label::Short)?))
         };
         let mut deeds = Vec::from_iter(accesses.iter().filter_map(deed));
         deeds.dedup();

@@ -35,7 +35,9 @@ impl Scene<'_> {
         let reads = stuck.reads.iter().filter_map(|&id| Some((id, self.access(id)?)));
         let reads = Vec::from_iter(reads);
         match (calls::role(stuck.origin), reads.last()) {
-            (Some(role), Some(&(id, read))) if !stuck.spinning || reads.len() == 1 => {
+            (Some(role), Some(&(id, read)))
+                if !stuck.spinning || reads.len() == 1 && role != Role::Futex =>
+            {
                 self.sleep(stuck, role, id, read, marked)
             }
             _ if stuck.spinning => self.spin(&reads, marked),
@@ -116,6 +118,9 @@ impl Scene<'_> {
         match (role, write) {
             (Role::Wait, _) if calls::is_internal(read) => {
                 format!("waits for ever on {name}: no signal comes")
+            }
+            (Role::Futex, _) if calls::is_internal(read) => {
+                format!("waits for ever on the futex {name}: no wake comes")
             }
             (Role::Barrier, _) => format!("waits for ever at {name}: too few threads arrive"),
             (Role::Take | Role::TryTake, _) => {

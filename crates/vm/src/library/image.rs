@@ -1,7 +1,7 @@
 //! The library's globals. Only those that a program refers to are added to it.
 
 use super::libc::ctype;
-use super::runtime::STREAMS;
+use super::runtime::{EMPTY_LIST, STREAMS};
 use bytecode::{Frontend, Global, Storage};
 use graph::{Address, Area};
 
@@ -88,6 +88,9 @@ impl Image {
 fn external(name: &str) -> Option<Vec<u8>> {
     if name == "__libc_single_threaded" {
         return Some(vec![0]);
+    }
+    if name == "environ" {
+        return Some(EMPTY_LIST.0.to_le_bytes().into());
     }
     let descriptor = ["stdin", "stdout", "stderr"].iter().position(|stream| *stream == name)?;
     Some(STREAMS[descriptor].0.to_le_bytes().into())

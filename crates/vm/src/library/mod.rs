@@ -6,6 +6,7 @@
 
 mod adapt;
 mod arguments;
+mod cpp;
 mod emit;
 mod heap;
 mod image;
@@ -13,6 +14,7 @@ mod jumps;
 mod libc;
 mod process;
 mod runtime;
+mod syscall;
 mod threads;
 mod unwind;
 mod verifier;
@@ -50,7 +52,8 @@ enum Body {
 type Table = &'static [(&'static str, Body)];
 
 const TABLES: &[&[Table]] = &[
-    &[process::TABLE, heap::TABLE, jumps::TABLE, verifier::TABLE, unwind::TABLE],
+    &[process::TABLE, heap::TABLE, jumps::TABLE, syscall::TABLE, verifier::TABLE, unwind::TABLE],
+    &[cpp::TABLE],
     threads::TABLES,
     libc::TABLES,
 ];

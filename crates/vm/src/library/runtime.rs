@@ -15,6 +15,9 @@ pub(super) const STREAMS: [Address; 3] = [
 /// What a thread ends with if its result is uninitialised.
 pub(super) const NO_RESULT: Address = Area::Runtime.base().offset(1024);
 
+/// A null pointer, which is the whole environment.
+pub(super) const EMPTY_LIST: Address = Area::Runtime.base().offset(1536);
+
 /// The lock of the list of exit handlers, its length, and its pairs of function and argument.
 pub(super) const EXIT_LOCK: Address = Area::Runtime.base().offset(2048);
 pub(super) const EXIT_COUNT: Address = EXIT_LOCK.offset(16);
@@ -35,7 +38,7 @@ pub(super) fn thread_of(word: Address) -> Option<ThreadId> {
     (handle(thread) == word).then_some(thread)
 }
 
-/// Counts the times that a condition variable woke a thread.
+/// Counts the times that a condition variable or a futex woke a thread.
 pub(super) fn wakes(thread: ThreadId) -> Address {
     handle(thread).offset(64)
 }
@@ -53,4 +56,10 @@ pub(super) fn object(number: u32) -> Address {
 /// The count of the freed blocks of one reusable size. Their addresses follow, 8 bytes each.
 pub(super) fn freed(size_index: usize) -> Address {
     RECORDS.offset((256 + 2 * size_index as u64) * RECORD)
+}
+
+/// The 16 bytes of a futex's queue, in the upper half of the area. Two keys may get the same.
+pub(super) fn futex_queue(key: u64) -> Address {
+    const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+    Area::Runtime.base().offset(Area::SIZE / 2 + 16 * (key.wrapping_mul(GOLDEN_RATIO) >> 32))
 }

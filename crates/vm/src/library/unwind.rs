@@ -18,7 +18,10 @@ pub(super) const TABLE: Table = &[
 fn raise(m: &mut Machine) -> Flow<u128> {
     let exception = m.pointer(0)?;
     m.private_mut().exception = Some(exception);
-    m.private_mut().raised_at = Some(m.origin().site);
+    // A cleanup raises it again when it is done.
+    if m.private.raised.is_none_or(|(last, _)| last != exception) {
+        m.private_mut().raised = Some((exception, m.origin().site));
+    }
     Ok(0)
 }
 
@@ -33,7 +36,8 @@ fn main_panicked(m: &mut Machine) -> Flow<u128> {
     let bytes = bytes.collect::<Flow<Vec<u8>>>()?;
     let message = format!("`main` panics: {}", String::from_utf8_lossy(&bytes));
     let mut stop = m.fault(ErrorKind::Assertion, message, None);
-    stop.origin = Origin { site: m.private.raised_at.unwrap_or(stop.origin.site), call: None };
+    stop.origin =
+        Origin { site: m.private.raised.map_or(stop.origin.site, |(_, site)| site), call: None };
     Err(stop)
 }
 

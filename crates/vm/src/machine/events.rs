@@ -68,7 +68,8 @@ impl Machine<'_> {
         order: Order,
         operation: Operation,
     ) -> Flow {
-        let atomic = Atomic { address, size, order, operation, guarded: self.is_guarded(address) };
+        let (guarded, informed) = (self.is_guarded(address), self.role == Some(Role::Informed));
+        let atomic = Atomic { address, size, order, operation, guarded, informed };
         // The frames are compared while the answer is pending, so its registers must not vary.
         self.take_answer(0, false);
         let Some(value) = self.watch.known_answer(&atomic) else {

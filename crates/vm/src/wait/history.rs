@@ -87,7 +87,7 @@ impl Outcome {
             (_, Some(Role::Release(lock))) => Outcome::Released(lock),
             (_, Some(Role::Assist(_))) => Outcome::Assisted,
             (_, Some(Role::Unpublished)) => Outcome::Unpublished,
-            (_, Some(Role::Optional) | None) => Outcome::Effect,
+            (_, Some(Role::Optional | Role::Informed) | None) => Outcome::Effect,
         }
     }
 

@@ -3,24 +3,28 @@
 pub(super) mod ctype;
 mod format;
 mod format_float;
+mod mapping;
 mod math;
 mod numbers;
 pub(super) mod random;
 mod scan;
+mod signals;
 mod sort;
 mod stdio;
 mod string;
-mod system;
+pub(super) mod system;
 
 use super::Table;
 
 pub(super) const TABLES: &[Table] = &[
     ctype::TABLE,
+    mapping::TABLE,
     math::TABLE,
     math::LONG_DOUBLE,
     numbers::TABLE,
     random::TABLE,
     scan::TABLE,
+    signals::TABLE,
     sort::TABLE,
     stdio::TABLE,
     string::TABLE,

@@ -7,6 +7,7 @@
 use crate::library::Body::Rust;
 use crate::library::Table;
 use crate::machine::{Flow, Machine};
+use std::hash::BuildHasher;
 use std::rc::Rc;
 
 pub(super) const TABLE: Table = &[
@@ -15,6 +16,7 @@ pub(super) const TABLE: Table = &[
     ("srand", Rust(seed)),
     ("srandom", Rust(seed)),
     ("rand_r", Rust(rand_r)),
+    ("getrandom", Rust(get_random)),
 ];
 
 const LAG: usize = 31;
@@ -72,4 +74,16 @@ fn rand_r(m: &mut Machine) -> Flow<u128> {
         result = (result << 10) ^ ((state >> 16) % (1 << bits));
     }
     m.write_value(place, 4, state).map(|()| result.into())
+}
+
+/// `(buffer, size)`: fills it with the next words of the thread's own fixed sequence.
+pub(in crate::library) fn get_random(m: &mut Machine) -> Flow<u128> {
+    let (buffer, size) = (m.pointer(0)?, m.word(1)?);
+    for offset in (0..size).step_by(8) {
+        m.private_mut().entropy += 1;
+        let word = rustc_hash::FxBuildHasher.hash_one((m.private.entropy, m.id.0));
+        let length = (size - offset).min(8) as usize;
+        m.write_bytes(buffer.offset(offset), &word.to_le_bytes()[..length])?;
+    }
+    Ok(size.into())
 }

@@ -30,6 +30,7 @@ pub(super) const TABLE: Table = &[
     ("fputc", Rust(|m| stream(m, 1).and_then(|()| putchar(m)))),
     ("fwrite", Rust(fwrite)),
     ("write", Rust(write)),
+    ("writev", Rust(write_parts)),
     ("perror", Rust(perror)),
     ("fileno", Rust(fileno)),
     ("fflush", Inert),
@@ -126,6 +127,16 @@ fn write(m: &mut Machine) -> Flow<u128> {
     descriptor(m)?;
     let (start, size) = (m.pointer(1)?, m.word(2)?);
     bytes(m, start, size).and_then(|text| print(m, &text))
+}
+
+fn write_parts(m: &mut Machine) -> Flow<u128> {
+    descriptor(m)?;
+    let (parts, count, mut text) = (m.pointer(1)?, m.unsigned(2)?, Vec::new());
+    for part in (0..count.into()).map(|index: u64| parts.offset(16 * index)) {
+        let (start, size) = (m.read_value(part, 8)?, m.read_value(part.offset(8), 8)?);
+        text.extend(bytes(m, Address(start as u64), size as u64)?);
+    }
+    print(m, &text)
 }
 
 fn perror(m: &mut Machine) -> Flow<u128> {

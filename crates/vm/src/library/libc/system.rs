@@ -6,36 +6,46 @@
 
 use crate::library::Body::{Inert, Rust};
 use crate::library::Table;
-use crate::library::arguments::pointer;
 use crate::library::arguments::{EAGAIN, EBUSY, EDEADLK, EINVAL, ENOMEM, EPERM, ERANGE, ETIMEDOUT};
+use crate::library::arguments::{int, pointer};
 use crate::machine::{Flow, Machine};
 use crate::state::Pool;
+use crate::value::Value;
 use graph::Address;
 
 pub(super) const TABLE: Table = &[
     ("__errno_location", Rust(|m| m.errno()?.map_or(Ok(0), pointer))),
     ("strerror", Rust(strerror)),
+    ("__xpg_strerror_r", Rust(copy_error)),
     ("getenv", Inert),
     ("secure_getenv", Inert),
     ("time", Rust(|m| read_clock(m, 0, 0, 8))),
-    ("clock", Rust(|m| Ok((tick(m, m.result_is_idle(0)) * 1_000_000).into()))),
+    ("clock", Rust(|m| Ok(tick(m, m.result_is_idle(0)).wrapping_mul(1_000_000).into()))),
     ("clock_gettime", Rust(|m| store_time(m, 1))),
     ("gettimeofday", Rust(|m| store_time(m, 0))),
     ("timespec_get", Rust(|m| store_time(m, 0).and_then(|_| m.unsigned(1)).map(u128::from))),
     ("difftime", Rust(difftime)),
     ("sysconf", Rust(sysconf)),
-    ("getpagesize", Rust(|_| Ok(PAGE))),
+    ("getpagesize", Rust(|_| Ok(PAGE.into()))),
     ("get_nprocs", Rust(|_| Ok(PROCESSORS))),
     ("getpid", Rust(|_| Ok(PROCESS))),
-    ("gettid", Rust(|m| Ok(PROCESS + u128::from(m.id.0)))),
+    ("gettid", Rust(thread_number)),
+    ("sched_getaffinity", Rust(affinity)),
+    ("getauxval", Rust(|m| Ok(if m.word(0)? == AT_PAGESZ { PAGE.into() } else { 0 }))),
+    ("dlsym", Inert),
+    ("poll", Rust(poll)),
 ];
 
-const PAGE: u128 = 4096;
+pub(in crate::library) const PAGE: u64 = 4096;
 const PROCESSORS: u128 = 4;
 const PROCESS: u128 = 1000;
+const AT_PAGESZ: u64 = 6;
 
 /// When every clock starts, in seconds since 1970.
 const EPOCH: u64 = 1_700_000_000;
+
+/// No wait lasts beyond this, which leaves a `time_t` room for later readings.
+const END_OF_TIME: u64 = i64::MAX as u64 - (1 << 40);
 
 /// What the errors mean that the library can give, and a few that programs set.
 const ERRORS: &[(i32, &str)] = &[
@@ -68,11 +78,58 @@ fn strerror(m: &mut Machine) -> Flow<u128> {
     pointer(block)
 }
 
+fn copy_error(m: &mut Machine) -> Flow<u128> {
+    let (text, buffer, size) = (describe_error(m.int(0)?), m.pointer(1)?, m.word(2)? as usize);
+    if let Some(room) = size.checked_sub(1) {
+        m.write_string(buffer, &text.as_bytes()[..text.len().min(room)])?;
+    }
+    int(if text.len() < size { 0 } else { ERANGE })
+}
+
+pub(in crate::library) fn thread_number(m: &mut Machine) -> Flow<u128> {
+    Ok(PROCESS + u128::from(m.id.0))
+}
+
+fn affinity(m: &mut Machine) -> Flow<u128> {
+    let (size, set) = (m.word(1)?, m.pointer(2)?);
+    if size == 0 || !size.is_multiple_of(8) {
+        return m.fail(EINVAL);
+    }
+    m.fill(set, Value::ZERO, size)?;
+    m.write_value(set, 8, (1u64 << PROCESSORS) - 1).map(|()| 0)
+}
+
+/// Answers only whether the standard descriptors are open, which they are.
+fn poll(m: &mut Machine) -> Flow<u128> {
+    let refusal = "`poll` for input or output";
+    let (entries, count) = (m.pointer(0)?, m.word(1)?);
+    if m.int(2)? != 0 {
+        return Err(m.unsupported(refusal));
+    }
+    for entry in (0..count).map(|index| entries.offset(8 * index)) {
+        if m.read_value(entry, 4)? > 2 || m.read_value(entry.offset(4), 2)? != 0 {
+            return Err(m.unsupported(refusal));
+        }
+        m.write_value(entry.offset(6), 2, 0u8)?;
+    }
+    Ok(0)
+}
+
 fn tick(m: &mut Machine, is_idle: bool) -> u64 {
     if !is_idle {
         m.private_mut().clock += 1;
     }
-    m.private.clock
+    m.private.clock + m.counters.slept
+}
+
+/// What the thread's clock last showed, or would have.
+pub(in crate::library) fn now(m: &mut Machine) -> u64 {
+    EPOCH + tick(m, true)
+}
+
+/// Moves the thread's clock on to a time. Only a reading shows that, so a wait is still a wait.
+pub(in crate::library) fn sleep_until(m: &mut Machine, time: u64) {
+    m.counters.slept += time.min(END_OF_TIME).saturating_sub(now(m));
 }
 
 /// The time, which goes to a result, and in `size` bytes to where an argument points.
@@ -99,7 +156,7 @@ fn difftime(m: &mut Machine) -> Flow<u128> {
 fn sysconf(m: &mut Machine) -> Flow<u128> {
     match m.int(0)? {
         2 => Ok(100),              // _SC_CLK_TCK
-        30 => Ok(PAGE),            // _SC_PAGESIZE
+        30 => Ok(PAGE.into()),     // _SC_PAGESIZE
         75 => Ok(16384),           // _SC_THREAD_STACK_MIN
         83 | 84 => Ok(PROCESSORS), // _SC_NPROCESSORS_CONF, _SC_NPROCESSORS_ONLN
         190 => Ok(64),             // _SC_LEVEL1_DCACHE_LINESIZE

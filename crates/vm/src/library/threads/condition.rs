@@ -91,7 +91,7 @@ fn wait(b: &mut Builder, patience: Patience) {
     b.ret(status);
 }
 
-fn wakes_spuriously(m: &mut Machine) -> Flow<u128> {
+pub(super) fn wakes_spuriously(m: &mut Machine) -> Flow<u128> {
     if m.was_spurious() {
         m.set_spurious(false);
         m.memory.bounded(Bound::SpuriousWake);
@@ -100,7 +100,8 @@ fn wakes_spuriously(m: &mut Machine) -> Flow<u128> {
     choose(m, Choice::SpuriousWake, 2)
 }
 
-fn sleep(b: &mut Builder, patience: Patience) {
+/// Parks the thread until it is roused.
+pub(super) fn sleep(b: &mut Builder, patience: Patience) {
     let word = b.native(|m| pointer(runtime::wakes(m.id)), &[]);
     let wakes = b.atomic_load(word, 4, Order::Relaxed);
     let is_new = |m: &mut Machine| {
@@ -126,6 +127,12 @@ fn wake(b: &mut Builder, variable: Reg, sleepers: Reg, chosen: Reg) {
     let orders = (Order::Relaxed, Order::Relaxed);
     let (_, removed) = b.compare_exchange(variable, sleepers, rest, 8, orders, false);
     b.unless(removed, |b| b.discard(1));
+    rouse(b, chosen);
+    b.ret(0);
+}
+
+/// Ends the sleep of a set of threads, which is not empty.
+pub(super) fn rouse(b: &mut Builder, chosen: Reg) {
     b.repeat(|b, this| {
         let lowest =
             |m: &mut Machine| pointer(runtime::wakes(ThreadId(m.word(0)?.trailing_zeros() as u8)));
@@ -135,7 +142,6 @@ fn wake(b: &mut Builder, variable: Reg, sleepers: Reg, chosen: Reg) {
         b.update(chosen, Binary::And, Width::POINTER, below);
         b.jump_unless(chosen, this.exit);
     });
-    b.ret(0);
 }
 
 fn signal(b: &mut Builder) {

@@ -1,7 +1,7 @@
 //! How threads begin and end. A `pthread_t` points to a word that tells whether the thread was
 //! joined or detached; it is accessed plainly, so two unordered joins are a race.
 
-use super::keys;
+use super::{destructors, keys};
 use crate::library::Body::{Emitted, Inert, Rust, Standard};
 use crate::library::arguments::{EDEADLK, pointer};
 use crate::library::emit::{Emit, operands, parameters};
@@ -74,6 +74,7 @@ fn go_on_exiting(b: &mut Builder) {
 }
 
 fn finish(b: &mut Builder, result: Reg) {
+    destructors::run(b);
     keys::destroy_values(b);
     b.native(end, operands![result]);
 }

@@ -8,6 +8,8 @@
 mod attributes;
 mod barrier;
 mod condition;
+pub(super) mod destructors;
+pub(super) mod futex;
 mod held;
 mod keys;
 pub(super) mod lifecycle;
@@ -24,6 +26,7 @@ pub(super) const TABLES: &[Table] = &[
     attributes::TABLE,
     barrier::TABLE,
     condition::TABLE,
+    destructors::TABLE,
     keys::TABLE,
     lifecycle::TABLE,
     mutex::TABLE,
