@@ -1,7 +1,7 @@
 //! Gets the IR of each file: by reading it, or from one run of the user's clang.
 
-use crate::Request;
 use crate::ir::{Offset, Provenance, Text};
+use crate::{Request, cpp};
 use source::Diagnostic;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -11,6 +11,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{env, fs, io, thread};
 
 const GENMC_H: &str = include_str!("../include/genmc.h");
+
+const RUNTIME_FOLDER: &str = "c++";
 
 const HOW_TO_GET_CLANG: &str = "install clang 14 or later \
     (on Debian and Ubuntu: `sudo apt-get install clang`), or name one with --clang";
@@ -55,27 +57,37 @@ pub fn read(request: &Request) -> Result<(Vec<Text>, String), Diagnostic> {
     let mut sources = request.files.iter().zip(&kinds);
     let needed = sources.any(|(file, kind)| *kind == Provenance::Compiled && !is_rust(file));
     let compiler = needed.then(|| Compiler::new(request)).transpose()?;
-    let outputs = in_parallel(kinds.len(), |index| {
-        let file = &request.files[index];
-        match &compiler {
+    let has_cpp = request.files.iter().any(|file| cpp::is_source(file));
+    let runtime = compiler.as_ref().filter(|_| has_cpp);
+    let core = runtime.map_or_else(Vec::new, |_| cpp::core());
+    let outputs = in_parallel(kinds.len() + core.len(), |index| {
+        let Some(file) = request.files.get(index) else {
+            return runtime.map(|compiler| compiler.compile_part(core[index - kinds.len()]));
+        };
+        let output = match &compiler {
             _ if is_rust(file) => crate::rust::compile(file, &request.flags),
             Some(compiler) if kinds[index] == Provenance::Compiled => compiler.compile(file),
-            _ => Ok((fs::read(file).map_err(|error| unreadable(file, &error))?, String::new())),
-        }
+            _ => fs::read(file).map(|it| (it, String::new())).map_err(|it| unreadable(file, &it)),
+        };
+        Some(output.map(|(bytes, messages)| (text(file, kinds[index], bytes), messages)))
     });
-    let (mut texts, mut warnings, mut total) = (Vec::new(), String::new(), 0);
-    for ((file, kind), output) in request.files.iter().zip(kinds).zip(outputs) {
-        let (bytes, messages) = output?;
-        let content = String::from_utf8(bytes)
-            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
-        total += content.len();
-        if total >= Offset::MAX as usize {
-            return Err(about(file, "the program has more than 4 GiB of IR"));
+    let mut outputs = outputs.into_iter().flatten().collect::<Result<Vec<_>, _>>()?;
+    if let Some(compiler) = runtime {
+        let parts = cpp::wanted(outputs.iter().map(|(text, _)| &*text.content));
+        for output in in_parallel(parts.len(), |index| compiler.compile_part(parts[index])) {
+            outputs.push(output?);
         }
-        texts.push(Text::new(file.display().to_string(), kind, content));
-        warnings += &messages;
     }
-    Ok((texts, warnings))
+    if outputs.iter().map(|(text, _)| text.content.len()).sum::<usize>() >= Offset::MAX as usize {
+        return Err(about(&request.files[0], "the program has more than 4 GiB of IR"));
+    }
+    Ok(outputs.into_iter().unzip())
+}
+
+fn text(file: &Path, kind: Provenance, bytes: Vec<u8>) -> Text {
+    let content = String::from_utf8(bytes)
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
+    Text::new(file.display().to_string(), kind, content)
 }
 
 fn about(file: &Path, message: impl Into<String>) -> Diagnostic {
@@ -95,11 +107,13 @@ fn classify(file: &Path) -> Result<Provenance, Diagnostic> {
     }
     match file.extension().and_then(OsStr::to_str) {
         Some("c" | "i" | "rs") => Ok(Provenance::Compiled),
+        _ if cpp::is_source(file) => Ok(Provenance::Compiled),
         Some("ll") => Ok(Provenance::Given),
         Some("bc") => Err(about(file, "bitcode is not supported: `llvm-dis` turns it into .ll")),
-        _ => {
-            Err(about(file, "this kind of file is not supported: give C (.c, .i) or LLVM IR (.ll)"))
-        }
+        _ => Err(about(
+            file,
+            "this kind of file is not supported: give C (.c, .i), C++ (.cpp, .cc, .cxx), Rust (.rs) or LLVM IR (.ll)",
+        )),
     }
 }
 
@@ -126,7 +140,9 @@ fn in_parallel<T: Send + Sync>(count: usize, job: impl Fn(usize) -> T + Sync) ->
 struct Compiler<'a> {
     program: OsString,
     flags: &'a [OsString],
-    /// Holds `genmc.h`.
+    /// Whether there are files in C and in C++.
+    has_both: bool,
+    /// Holds `genmc.h`, and C++'s runtime if it is needed.
     headers: tempfile::TempDir,
 }
 
@@ -139,30 +155,67 @@ impl<'a> Compiler<'a> {
         let headers = tempfile::Builder::new()
             .prefix("weakmem-")
             .tempdir()
-            .and_then(|folder| fs::write(folder.path().join("genmc.h"), GENMC_H).map(|()| folder))
+            .and_then(|folder| {
+                fs::write(folder.path().join("genmc.h"), GENMC_H)?;
+                if request.files.iter().any(|file| cpp::is_source(file)) {
+                    cpp::unpack(&folder.path().join(RUNTIME_FOLDER))?;
+                }
+                Ok(folder)
+            })
             .map_err(|error| {
                 Diagnostic::new(format!("cannot write to the temporary folder (TMPDIR): {error}"))
             })?;
-        Ok(Compiler { program, flags: &request.flags, headers })
+        let is_c = |file: &PathBuf| file.extension().is_some_and(|it| it == "c" || it == "i");
+        let has_both =
+            request.files.iter().any(is_c) && request.files.iter().any(|it| cpp::is_source(it));
+        Ok(Compiler { program, flags: &request.flags, has_both, headers })
     }
 
     /// The IR of a file, and the warnings about it.
     fn compile(&self, file: &Path) -> Result<(Vec<u8>, String), Diagnostic> {
+        // Each language gets only its own `-std`, so that one command can hold both.
+        let is_foreign = |flag: &OsString| {
+            let standard = flag.to_str().and_then(|flag| flag.strip_prefix("-std="));
+            standard.is_some_and(|it| self.has_both && it.contains("++") != cpp::is_source(file))
+        };
+        self.run(file, self.flags.iter().filter(|flag| !is_foreign(flag)).collect(), &[])
+    }
+
+    /// The same for a part of C++'s runtime.
+    fn compile_part(&self, part: &cpp::Part) -> Result<(Text, String), Diagnostic> {
+        let file = self.headers.path().join(RUNTIME_FOLDER).join(part.name);
+        let name = Path::new("<weakmem>").join(RUNTIME_FOLDER).join(part.name);
+        let (bytes, messages) = self
+            .run(&file, cpp::target_flags(self.flags), cpp::RUNTIME_FLAGS)
+            .map_err(|error| about(&name, error.message))?;
+        Ok((text(&name, Provenance::Compiled, bytes), messages))
+    }
+
+    fn run(
+        &self,
+        file: &Path,
+        flags: Vec<&OsString>,
+        last: &[&str],
+    ) -> Result<(Vec<u8>, String), Diagnostic> {
         let name = self.program.display();
+        let runtime = self.headers.path().join(RUNTIME_FOLDER);
+        let language = cpp::is_source(file).then(|| cpp::default_flags(&runtime));
         // Without this, 16-byte `__sync` builtins do not compile. Other targets refuse the flag.
         let wide = targets_x86_64(&self.program, self.flags).then_some("-mcx16");
         let dashed = file.as_os_str().as_encoded_bytes().starts_with(b"-");
         let output = Command::new(&self.program)
             .args(DEFAULTS)
             .args(wide)
+            .args(language.into_iter().flatten())
             .arg(if dashed { Path::new(".").join(file) } else { file.into() })
-            .args(self.flags)
+            .args(flags)
             .arg("-idirafter")
             .arg(self.headers.path())
             // Where -MD, as pasted from a Makefile, writes no file among the user's.
             .arg("-MF")
             .arg(self.headers.path().join("dependencies"))
             .args(REQUIRED)
+            .args(last)
             .stdin(Stdio::null())
             .output()
             .map_err(|error| {

@@ -5,6 +5,7 @@
 //! function into bytecode, and `debug` reads lines and names from the debug information.
 //! Depends on `bytecode`, `graph` and `source`. It does not link against LLVM.
 
+mod cpp;
 mod debug;
 mod driver;
 mod ir;

@@ -16,6 +16,10 @@ pub fn path(program: &Program, place: Place<'_>, offset: u64, size: u64) -> Opti
     let body = place.body?;
     let instruction = &body.instructions[body.index_at(place.offset)?];
     let Operation::Call(call) = &instruction.operation else { return None };
+    let callee = call.symbol().map(|symbol| place.unit.module.symbol(symbol).link_name());
+    if callee.is_some_and(crate::cpp::hides_allocation) {
+        return None;
+    }
     let inference = Inference { program, unit: place.unit, body };
     let ty = match instruction.ty.kind() {
         Kind::Pointer => inference.kept_as(instruction.result?)?,

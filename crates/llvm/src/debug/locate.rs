@@ -51,7 +51,8 @@ fn is_library_file(module: &Module, file: &str) -> bool {
     if module.text.is_rust() {
         return rust::is_library_file(file);
     }
-    file != module.text.path && (file.starts_with("/usr/include/") || file.contains("/lib/clang/"))
+    let is_system = file.starts_with("/usr/include/") || file.contains("/lib/clang/");
+    file != module.text.path && (is_system || crate::cpp::is_library_file(file))
 }
 
 fn describe(module: &Module, body: &Body, place: Place<'_>) -> Option<Location> {

@@ -70,7 +70,8 @@ pub fn name(program: &Program, object: Object, offset: u64, size: u64) -> Option
 }
 
 fn readable(symbol: &str) -> String {
-    crate::rust::demangle(symbol).unwrap_or_else(|| symbol.into())
+    let demangled = crate::rust::demangle(symbol).or_else(|| crate::cpp::demangle(symbol));
+    demangled.unwrap_or_else(|| symbol.into())
 }
 
 fn local_name(program: &Program, site: Site, offset: u64, size: u64) -> Option<String> {

@@ -28,7 +28,7 @@ fn terminate(m: &mut Machine) -> Flow<u128> {
     if m.pointer(1)?.0 != 0 {
         message = format!("{message}: {}", text(m, 1)?);
     }
-    let site = m.private.raised_at.unwrap_or(m.origin().site);
+    let site = m.private.raised.map_or(m.origin().site, |(_, site)| site);
     fail_at(m, site, message)
 }
 

@@ -1,0 +1,108 @@
+//! What is particular to C++: its flags, its symbols, and the runtime that stands in for the binary
+//! of libstdc++.
+
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
+use std::{fs, io};
+
+/// A source file of the runtime.
+pub struct Part {
+    pub name: &'static str,
+    text: &'static str,
+    /// Pieces of symbols, any of which asks for it. With none, every program gets it.
+    wanted_by: &'static [&'static str],
+}
+
+macro_rules! part {
+    ($name:literal $(, $symbol:literal)*) => {
+        Part {
+            name: $name,
+            text: include_str!(concat!("../runtime/", $name)),
+            wanted_by: &[$($symbol),*],
+        }
+    };
+}
+
+/// A part may use only those that every program gets.
+const PARTS: &[Part] = &[
+    part!("errors.cpp"),
+    part!("exceptions.cpp"),
+    part!("language.cpp"),
+    part!("types.cpp"),
+    part!("threads.cpp", "St6thread", "St18condition_variable", "_clock3now"),
+    part!("once.cpp", "__once_proxy"),
+    part!("tree.cpp", "_Rb_tree_"),
+    part!("list.cpp", "_List_node_base"),
+    part!("hash.cpp", "_Hash_bytes", "_Prime_rehash_policy"),
+    part!("streams.cpp", "St8ios_base4Init", "St4cout", "St4cerr", "St4clog"),
+];
+
+const HEADERS: &[(&str, &str)] = &[
+    ("runtime.h", include_str!("../runtime/runtime.h")),
+    ("include/bits/c++config.h", include_str!("../runtime/config.h")),
+];
+
+/// The runtime has no debug information, so that none of its lines shows in a trace.
+pub const RUNTIME_FLAGS: &[&str] = &["-std=gnu++17", "-fno-access-control", "-g0", "-w"];
+
+pub fn is_source(file: &Path) -> bool {
+    matches!(file.extension().and_then(OsStr::to_str), Some("cpp" | "cc" | "cxx"))
+}
+
+/// Writes out the runtime.
+pub fn unpack(folder: &Path) -> io::Result<()> {
+    fs::create_dir_all(folder.join("include/bits"))?;
+    let parts = PARTS.iter().map(|part| (part.name, part.text));
+    parts.chain(HEADERS.iter().copied()).try_for_each(|(name, it)| fs::write(folder.join(name), it))
+}
+
+/// What comes before the user's flags, given the folder of the runtime.
+pub fn default_flags(folder: &Path) -> [OsString; 3] {
+    ["-std=gnu++20".into(), "-isystem".into(), folder.join("include").into()]
+}
+
+/// Those of the user's flags that choose the target and its headers, and so hold for the runtime.
+pub fn target_flags(flags: &[OsString]) -> Vec<&OsString> {
+    let is_joined = |flag: &OsStr| {
+        let starts = ["--target=", "--sysroot=", "--gcc-toolchain=", "--gcc-install-dir="];
+        starts.iter().any(|start| flag.as_encoded_bytes().starts_with(start.as_bytes()))
+    };
+    let takes_next = |flag: &OsStr| flag == "-target" || flag == "--sysroot";
+    let kept = flags.iter().enumerate().filter(|&(index, flag)| {
+        is_joined(flag) || takes_next(flag) || index > 0 && takes_next(&flags[index - 1])
+    });
+    kept.map(|(_, flag)| flag).collect()
+}
+
+/// The parts that every program gets.
+pub fn core() -> Vec<&'static Part> {
+    PARTS.iter().filter(|part| part.wanted_by.is_empty()).collect()
+}
+
+/// The other parts, as far as what some modules leave undefined asks for them.
+pub fn wanted<'a>(modules: impl Iterator<Item = &'a str>) -> Vec<&'static Part> {
+    let is_undefined = |line: &&str| {
+        line.starts_with("declare ") || line.starts_with('@') && line.contains(" = external ")
+    };
+    let undefined = Vec::from_iter(modules.flat_map(str::lines).filter(is_undefined));
+    let is_asked = |piece: &&str| undefined.iter().any(|line| line.contains(piece));
+    PARTS.iter().filter(|part| part.wanted_by.iter().any(is_asked)).collect()
+}
+
+/// A symbol as the source spells it, if it is C++'s.
+pub fn demangle(symbol: &str) -> Option<String> {
+    let mangled = symbol.starts_with("_Z").then_some(symbol)?;
+    cpp_demangle::Symbol::new(mangled).ok()?.demangle().ok()
+}
+
+/// Whether a file is one of the standard library's headers.
+pub fn is_library_file(file: &str) -> bool {
+    file.split_once("/include/")
+        .is_some_and(|(_, rest)| rest.split('/').take(2).any(|it| it == "c++"))
+}
+
+/// Whether a function is C++'s, and is not `operator new`. What a call of it allocates need not be
+/// what it returns.
+pub fn hides_allocation(symbol: &str) -> bool {
+    symbol.starts_with("_Z") && !symbol.starts_with("_Znw") && !symbol.starts_with("_Zna")
+}
