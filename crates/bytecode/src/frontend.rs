@@ -94,4 +94,9 @@ pub trait Frontend: Send + Sync {
     /// A heap block has no name of its own, so for one this is only the path within it
     /// (`.next`, `[3].key`), which may be empty.
     fn name(&self, object: Object, offset: u64, size: u64) -> Option<String>;
+
+    /// Whether a global is the standard library's own, so that a trace can leave it out.
+    fn is_library_state(&self, _global: &Global) -> bool {
+        false
+    }
 }

@@ -121,6 +121,10 @@ impl Frontend for Program {
         lower::lower(self, function)
     }
 
+    fn is_library_state(&self, global: &Global) -> bool {
+        crate::rust::is_library_state(&global.name)
+    }
+
     fn locate(&self, site: Site) -> Option<Location> {
         debug::locate(self.place(site)?)
     }

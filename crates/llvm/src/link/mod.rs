@@ -5,7 +5,7 @@ mod startup;
 
 use crate::ir::{Linkage, Module, Operation, Symbol, SymbolKind, Typed, Value, Variable};
 use crate::program::{Binding, Origin, Program, Unit};
-use crate::{cpp, debug, lower};
+use crate::{cpp, debug, lower, rust};
 use bytecode::{FunctionId, Global, Startup, Storage, Target};
 use graph::{Address, Area};
 use rustc_hash::FxHashMap;
@@ -186,8 +186,13 @@ impl Linker {
         Ok(())
     }
 
+    fn is_rust(&self, definition: Option<Origin>) -> bool {
+        definition.is_some_and(|origin| self.module(origin).text.is_rust())
+    }
+
     fn add_function(&mut self, name: String, definition: Option<Origin>) -> FunctionId {
         let name = if definition.is_some() { name } else { cpp::demangle(&name).unwrap_or(name) };
+        let name = rust::demangle(&name).filter(|_| self.is_rust(definition)).unwrap_or(name);
         self.program.symbols.push(bytecode::Symbol { name, defined: definition.is_some() });
         self.program.definitions.push(definition);
         FunctionId(self.program.symbols.len() as u32 - 1)

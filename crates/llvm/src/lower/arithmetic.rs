@@ -2,6 +2,7 @@
 
 use super::emit::ZERO;
 use super::value::{format, scalars, width, widths};
+use super::wide::is_wide;
 use super::{Lowered, Lowering, Operands, unsupported};
 use crate::ir::{Cast, Operation, Type, Typed};
 use bytecode::{Binary, FloatOp, Operand, Unary, Width};
@@ -24,6 +25,9 @@ impl Lowering<'_> {
                 let sign = Operand::Const(1 << (width.0 - 1));
                 let lanes = self.value(value)?.into_iter();
                 lanes.map(|lane| self.out.binary(Binary::Xor, width, lane, sign)).collect()
+            }
+            Operation::Cast(Cast::Resize, value) if is_wide(&value.ty) => {
+                vec![self.truncate_wide(value, ty)?]
             }
             Operation::Cast(cast, value) => self.cast(*cast, value, ty)?,
             Operation::Select { condition, then, otherwise } => {

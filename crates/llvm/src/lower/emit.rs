@@ -48,7 +48,11 @@ impl Emitter {
 
     /// A new block that only traps.
     pub fn trap(&mut self, message: &str) -> BlockId {
-        let end = Terminator::Trap(message.into());
+        self.empty_block(Terminator::Trap(message.into()))
+    }
+
+    /// A new block that holds nothing but its end.
+    pub fn empty_block(&mut self, end: Terminator) -> BlockId {
         self.blocks.push(Block { body: Vec::new(), end, site: self.site });
         BlockId(self.blocks.len() as u32 - 1)
     }

@@ -135,7 +135,8 @@ impl Lowering<'_> {
             size: atomic_size_of(&exchange.new.ty)?,
             success: exchange.success,
             failure: exchange.failure,
-            weak: exchange.weak,
+            // `std` only tries again, so its spurious failures would multiply executions for nothing.
+            weak: exchange.weak && !self.precompiled,
         };
         self.out.emit(Op::CompareExchange(exchange.into()));
         Ok(vec![Operand::Reg(old), Operand::Reg(stored)])

@@ -6,6 +6,7 @@
 mod arithmetic;
 mod assembly;
 mod atomic_library;
+mod branch;
 mod call;
 mod cleanup;
 mod complex;
@@ -19,6 +20,7 @@ mod memory;
 mod unwind;
 mod value;
 mod variadic;
+mod wide;
 
 pub use float::library_function;
 
@@ -65,6 +67,11 @@ pub fn lower(program: &Program, function: FunctionId) -> Function {
     };
     let unit = &program.units[unit];
     let start = unit.site(unit.module.symbol(symbol).offset);
+    if unit.module.text.is_rust()
+        && let Some(replacement) = crate::rust::replacement(&unit.module.symbol(symbol).name)
+    {
+        return replacement;
+    }
     match unit.module.body(symbol) {
         Ok(body) => {
             Lowering::new(program, unit, body, function == program.startup.main).function(start)
@@ -213,6 +220,9 @@ impl<'a> Lowering<'a> {
             Operation::Return(None) => Terminator::Return(Vec::new()),
             Operation::Return(Some(value)) => Terminator::Return(self.value(value)?),
             Operation::Jump(label) => Terminator::Jump(block(label)),
+            Operation::Branch { condition, then, otherwise } if self.precompiled => {
+                self.short_circuit(condition, block(then), block(otherwise))?
+            }
             Operation::Branch { condition, then, otherwise } => Terminator::Branch {
                 condition: self.scalar(condition)?,
                 then: block(then),
@@ -245,6 +255,7 @@ impl<'a> Lowering<'a> {
         let Instruction { operation, ty, result, .. } = instruction;
         let mut end = None;
         let operands = match (operation, *result) {
+            _ if wide::is_deferred(operation, ty) => return Ok(None),
             (Operation::Phi(_), Some(phi)) => {
                 let inbox = self.inbox(phi, ty)?;
                 inbox.into_iter().map(|register| self.out.copy(Operand::Reg(register))).collect()

@@ -2,8 +2,10 @@
 
 mod compile;
 mod entry;
+mod omitted;
 
 pub use compile::compile;
+pub use omitted::replacement;
 
 use std::path::Path;
 
@@ -17,6 +19,11 @@ pub fn within_crate(path: &str, file: &str) -> String {
     let stem = Path::new(file).file_stem().unwrap_or_default().to_string_lossy();
     let name = stem.replace('-', "_") + "::";
     path.strip_prefix(&name).unwrap_or(path).replace(&format!("<{name}"), "<")
+}
+
+/// Whether a symbol is one of the statics that `std` keeps for itself.
+pub fn is_library_state(symbol: &str) -> bool {
+    demangle(symbol).is_some_and(|path| path.trim_start_matches('<').starts_with("std::"))
 }
 
 /// Whether a source file belongs to the standard library, or to a crate that it is built from.

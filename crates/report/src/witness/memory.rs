@@ -50,6 +50,7 @@ impl Holder<'_> {
 }
 
 pub struct Memory<'a> {
+    program: &'a dyn Frontend,
     globals: &'a [Global],
     /// An address can be reused, so the key holds the event too.
     blocks: BTreeMap<(Address, EventId), Block>,
@@ -67,7 +68,7 @@ enum Word {
 impl<'a> Memory<'a> {
     pub fn new(execution: &Execution, program: &'a dyn Frontend) -> Self {
         let (blocks, pointers) = Default::default();
-        let mut memory = Self { globals: program.globals(), blocks, pointers };
+        let mut memory = Self { program, globals: program.globals(), blocks, pointers };
         let mut heap_blocks = 1..;
         for (id, event) in numbered(execution) {
             if let Kind::Allocate { address, size } = event.kind {
@@ -142,6 +143,11 @@ impl<'a> Memory<'a> {
     pub fn nearest(&self, address: Address, when: EventId) -> Option<Holder<'_>> {
         let sides = self.below(address, when).into_iter().chain(self.above(address, when));
         sides.min_by_key(|holder| holder.distance(address))
+    }
+
+    pub fn is_library_state(&self, address: Address, when: EventId) -> bool {
+        let holder = self.holder(address, when);
+        matches!(holder, Some(Holder::Global(global)) if self.program.is_library_state(global))
     }
 
     /// Whether accesses here are noise: the library's words, constants, and the locals and

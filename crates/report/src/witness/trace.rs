@@ -81,6 +81,7 @@ fn showing(id: EventId, event: &Event, memory: &Memory<'_>) -> Showing {
 fn showing_access(id: EventId, event: &Event, access: &Access, memory: &Memory<'_>) -> Showing {
     let atomic = matches!(access.mode, Mode::Atomic(_));
     match (calls::role(event.origin), calls::call(event.origin)) {
+        _ if memory.is_library_state(access.address, id) => Showing::Hidden,
         (Some(role), _) if role.deed(access).is_some() => Showing::InCall,
         (Some(_), _) => Showing::Hidden,
         (None, _) if atomic && !calls::is_internal(access) => Showing::Alone,
