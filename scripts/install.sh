@@ -28,9 +28,11 @@ install_missing() {
     missing=
 }
 
-# What it takes to build weakmem and to check a C program with it.
+# What it takes to build weakmem and to check a C or C++ program with it.
 need_compilers() {
     need clang clang --version
     need gcc cc --version
     need libc6-dev cc -E -include pthread.h -x c /dev/null
+    # It brings the headers of libstdc++.
+    need g++ c++ -E -include thread -x c++ /dev/null
 }

@@ -11,6 +11,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* Blocks the execution unless the condition holds. */
 void __VERIFIER_assume(bool condition);
 
@@ -108,5 +112,9 @@ void __VERIFIER_hazptr_retire(void *block);
     __VERIFIER_hazptr_protect((hazard), __weakmem_block);                      \
     __weakmem_block;                                                           \
   })
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

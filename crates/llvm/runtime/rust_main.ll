@@ -5,6 +5,8 @@ declare void @__weakmem_main_panicked(ptr, i64)
 
 define internal i32 @CALLER_OF_MAIN(ptr %closure) {
 start:
+  ; The first threads would else race to make the key through which `std` learns of their end.
+  call void @MAKE_THREAD_KEY()
   %status = invoke i32 @weakmem.main(ptr %closure) to label %returned unwind label %panicked
 
 returned:

@@ -53,6 +53,10 @@ BUILT_IN(v) BUILT_IN(b) BUILT_IN(c) BUILT_IN(a) BUILT_IN(h) BUILT_IN(s) BUILT_IN
 BUILT_IN(j) BUILT_IN(l) BUILT_IN(m) BUILT_IN(x) BUILT_IN(y) BUILT_IN(n) BUILT_IN(o) BUILT_IN(f)
 BUILT_IN(d) BUILT_IN(e) BUILT_IN(w) BUILT_IN(Du) BUILT_IN(Ds) BUILT_IN(Di) BUILT_IN(Dn)
 
+// The headers have handlers for the cancellation of a thread, which never happens.
+extern const Type cancellation SYMBOL("_ZTIN10__cxxabiv115__forced_unwindE");
+const Type cancellation{NO_BASE + 2, "N10__cxxabiv115__forced_unwindE"};
+
 static bool is(const Type *type, const void *const *kind) { return type->vtable == kind + 2; }
 
 bool is_pointer(const Type *type) { return is(type, POINTER); }

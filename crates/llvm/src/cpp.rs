@@ -30,6 +30,9 @@ const PARTS: &[Part] = &[
     part!("language.cpp"),
     part!("types.cpp"),
     part!("threads.cpp", "St6thread", "St18condition_variable", "_clock3now"),
+    part!("waiters.cpp", "@syscall("),
+    part!("futures.cpp", "future", "__atomic_futex"),
+    part!("thread_exit.cpp", "@pthread_exit(", "@thrd_exit("),
     part!("once.cpp", "__once_proxy"),
     part!("tree.cpp", "_Rb_tree_"),
     part!("list.cpp", "_List_node_base"),
@@ -40,6 +43,7 @@ const PARTS: &[Part] = &[
 const HEADERS: &[(&str, &str)] = &[
     ("runtime.h", include_str!("../runtime/runtime.h")),
     ("include/bits/c++config.h", include_str!("../runtime/config.h")),
+    ("include/bits/atomic_wait.h", include_str!("../runtime/atomic_wait.h")),
 ];
 
 /// The runtime has no debug information, so that none of its lines shows in a trace.

@@ -92,6 +92,12 @@ impl Search {
     }
 
     fn member_path<'a>(&mut self, member: &Member, ty: SourceType<'a>, offset: u64) -> Found<'a> {
+        // The members of libstdc++'s classes go unnamed, but for the index in a `std::array`.
+        if member.name.starts_with("_M_") {
+            let found = self.descend(ty, offset);
+            let path = if member.name == "_M_elems" { found.path } else { String::new() };
+            return Found { path, ..found };
+        }
         if !member.name.is_empty() {
             return self.descend(ty, offset).after(&format!(".{}", member.name));
         }

@@ -35,7 +35,11 @@ fn is_rust(path: &Path) -> bool {
 fn natively(path: &Path, compiler: &str) -> Result<String, Failed> {
     let folder = tempfile::tempdir()?;
     let binary = folder.path().join("program");
-    let flags = if is_rust(path) { ["--edition", "2021"] } else { ["-w", "-lm"] };
+    let flags: &[&str] = match path.extension().and_then(|ending| ending.to_str()) {
+        Some("rs") => &["--edition", "2021"],
+        Some("cpp") => &["-std=c++20", "-w", "-lstdc++", "-lm"],
+        _ => &["-w", "-lm"],
+    };
     let built = Command::new(compiler).arg(path).args(flags).arg("-o").arg(&binary).output()?;
     if !built.status.success() {
         return Err(String::from_utf8_lossy(&built.stderr).into());
