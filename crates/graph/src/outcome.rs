@@ -122,7 +122,7 @@ pub enum Bound {
     Unroll(u32),
     /// A weak compare-and-swap fails spuriously at most once in a row.
     SpuriousFailure,
-    /// A condition variable wakes spuriously at most once in a row.
+    /// A wait on a condition variable or a futex wakes spuriously at most once in a row.
     SpuriousWake,
     /// `__VERIFIER_nondet_int` gave one fixed sequence of values, as it does in GenMC.
     FixedValues,

@@ -3,7 +3,7 @@
 use crate::analysis::facts::Arguments;
 use crate::passes::constants::Constants;
 use crate::passes::inline::{self, Inliner, Summary};
-use crate::passes::{coalesce, dead, promote, propagate, renumber, thread, tidy};
+use crate::passes::{coalesce, dead, promote, propagate, renumber, split, thread, tidy};
 use bytecode::{Function, FunctionId, Global, Terminator};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use source::Site;
@@ -123,6 +123,7 @@ fn simplify(function: &mut Function, arguments: Arguments, constants: &Constants
         propagate::run(function, arguments);
         tidy::run(function);
         constants.run(function);
+        split::run(function);
         dead::run(function, arguments);
         thread::run(function);
         tidy::run(function);

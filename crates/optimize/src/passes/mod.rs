@@ -9,5 +9,6 @@ pub(crate) mod propagate;
 pub(crate) mod renumber;
 mod scopes;
 mod slices;
+pub(crate) mod split;
 pub(crate) mod thread;
 pub(crate) mod tidy;

@@ -82,6 +82,7 @@ fn adapt_call(call: &mut Call, name: &str, register: &mut impl FnMut() -> Reg) -
     let body = LIBRARY.names.get(name).map(|id| id.routine().body);
     if let Some(Body::Emitted(parameters, _) | Body::Standard(parameters, _)) = body {
         call.arguments.truncate(parameters as usize);
+        call.rest = None;
     } else if let Some(&(_, bits)) = SOURCES.iter().find(|row| row.0 == name) {
         return Vec::from_iter(call.results.first().map(|&reg| freeze(reg, Width(bits))));
     } else if let Some(&(_, position)) = CLOCKS.iter().find(|row| row.0 == name)

@@ -40,6 +40,8 @@ pub(super) struct Approach {
     pub accesses: Box<[Access]>,
     /// It can be taken away with the read before it.
     pub harmless: bool,
+    /// It is harmless, or would be if it followed a read and not a spurious wake.
+    pub only_repeats: bool,
     /// Another thread may have replaced what the overlay holds.
     pub is_exposed: bool,
     /// The event is a compare-and-swap of which only a failure leads anywhere new.

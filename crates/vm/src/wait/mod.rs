@@ -7,12 +7,14 @@
 //!
 //! - `recur`: the state of a checkpoint comes back, so the iteration is a wait.
 //! - `retry`: an earlier read would have led to this state, had it read what the last one did.
+//! - `detour`: fewer reads would have, had they all read what the last one did.
 //! - `counted`: all comes back but a count of tries, so the loop is run out with no more events.
 //!
 //! Each rule stops only an execution that a shorter one with no more synchronisation covers. To
 //! forget history is therefore always sound; it only finds a wait later, or not at all.
 
 mod counted;
+mod detour;
 mod footprint;
 mod history;
 mod overlay;
@@ -241,10 +243,14 @@ impl Machine<'_> {
             self.block_if_recurring(&at, Place::Event(event), self.origin())?;
             self.block_if_retrying(&at, Meeting::Event(event))?;
         }
+        self.block_if_detour(&at, event)?;
         if Outcome::is_always_effect(event) {
             return Ok(History::default());
         }
         let harmless = self.stretch_is_harmless(&[]);
+        let last = self.watch.history.entries().last();
+        let has_woken = last.is_some_and(|it| it.outcome == Outcome::SpuriousWake);
+        let only_repeats = harmless || has_woken && self.stretch_only_repeats(&[]);
         let success_is_covered = in_loop && self.success_is_covered(&at, event);
         let watch = &mut self.watch;
         let (mut history, mut headers) =
@@ -259,6 +265,7 @@ impl Machine<'_> {
             headers,
             accesses,
             harmless,
+            only_repeats,
             is_exposed,
             success_is_covered,
             at,
@@ -337,13 +344,16 @@ impl Machine<'_> {
     /// Whether the stretch can be taken away with the read before it: each of its plain accesses is
     /// to memory that no other thread knows, repeats an earlier one, or is among `made_anyway`.
     fn stretch_is_harmless(&self, made_anyway: &[Access]) -> bool {
+        self.watch.follows_read && self.stretch_only_repeats(made_anyway)
+    }
+
+    fn stretch_only_repeats(&self, made_anyway: &[Access]) -> bool {
         let watch = &self.watch;
-        watch.follows_read
-            && watch.footprint.all(|access| {
-                self.counters.is_unpublished(self.id, access.address)
-                    || made_anyway.iter().any(|other| other.covers(access))
-                    || watch.history.recent_accesses().any(|earlier| earlier.covers(access))
-            })
+        watch.footprint.all(|access| {
+            self.counters.is_unpublished(self.id, access.address)
+                || made_anyway.iter().any(|other| other.covers(access))
+                || watch.history.recent_accesses().any(|earlier| earlier.covers(access))
+        })
     }
 }
 

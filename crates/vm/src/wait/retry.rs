@@ -106,7 +106,7 @@ impl Machine<'_> {
         Ok(())
     }
 
-    fn redundant(&self, droppable: u32) -> Stop {
+    pub(super) fn redundant(&self, droppable: u32) -> Stop {
         self.stop(Action::Blocked(Blocked { reason: Reason::Redundant, iteration: 0, droppable }))
     }
 
@@ -170,7 +170,7 @@ fn can_be_skipped(entry: &Entry) -> bool {
         || (entry.event.role == Some(Role::Optional) && entry.input.value == 0)
 }
 
-fn strength(order: Order) -> u8 {
+pub(super) fn strength(order: Order) -> u8 {
     u8::from(order.acquires()) + u8::from(order == Order::SeqCst)
 }
 
