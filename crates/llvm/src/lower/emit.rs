@@ -48,11 +48,7 @@ impl Emitter {
 
     /// A new block that only traps.
     pub fn trap(&mut self, message: &str) -> BlockId {
-        self.empty_block(Terminator::Trap(message.into()))
-    }
-
-    /// A new block that holds nothing but its end.
-    pub fn empty_block(&mut self, end: Terminator) -> BlockId {
+        let end = Terminator::Trap(message.into());
         self.blocks.push(Block { body: Vec::new(), end, site: self.site });
         BlockId(self.blocks.len() as u32 - 1)
     }

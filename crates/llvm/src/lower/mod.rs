@@ -6,7 +6,6 @@
 mod arithmetic;
 mod assembly;
 mod atomic_library;
-mod branch;
 mod call;
 mod cleanup;
 mod complex;
@@ -220,9 +219,6 @@ impl<'a> Lowering<'a> {
             Operation::Return(None) => Terminator::Return(Vec::new()),
             Operation::Return(Some(value)) => Terminator::Return(self.value(value)?),
             Operation::Jump(label) => Terminator::Jump(block(label)),
-            Operation::Branch { condition, then, otherwise } if self.precompiled => {
-                self.short_circuit(condition, block(then), block(otherwise))?
-            }
             Operation::Branch { condition, then, otherwise } => Terminator::Branch {
                 condition: self.scalar(condition)?,
                 then: block(then),

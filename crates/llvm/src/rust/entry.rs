@@ -27,6 +27,11 @@ pub fn guard_main(mut module: String) -> Result<String, String> {
         .replace("@TAKE_PAYLOAD", symbol("__rust_panic_cleanup")?)
         .replace("@PAYLOAD_AS_STR", symbol("payload_as_str")?)
         .replace("@CALLER_OF_MAIN", &module[closure.clone()]);
+    let is_enable = |path: &str| path == "std::sys::thread_local::guard::key::enable";
+    let wrapper = match definition(&module, "5guard3key6enable", is_enable) {
+        Some(enable) => wrapper.replace("@MAKE_THREAD_KEY", &module[enable]),
+        None => wrapper.replace("call void @MAKE_THREAD_KEY()", ""),
+    };
     module.replace_range(closure, "@weakmem.main");
     Ok(module + &wrapper)
 }

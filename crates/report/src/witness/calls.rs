@@ -61,6 +61,7 @@ const ROLES: &[(&str, Role)] = &[
     ("_join", Role::Quiet),
     ("_detach", Role::Quiet),
     ("_exit", Role::Quiet),
+    ("main_panicked", Role::Quiet),
     ("malloc", Role::Quiet),
     ("calloc", Role::Quiet),
     ("aligned_alloc", Role::Quiet),
