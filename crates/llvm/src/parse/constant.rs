@@ -170,7 +170,10 @@ fn number(text: &str, ty: &Type) -> Option<Value> {
     match *ty.kind() {
         Kind::Int(bits) => {
             let digits = text.strip_prefix('-').unwrap_or(text);
-            if bits > 128 && text.parse::<u128>().is_err() && digits.bytes().all(|byte| byte.is_ascii_digit()) {
+            if bits > 128
+                && text.parse::<u128>().is_err()
+                && digits.bytes().all(|byte| byte.is_ascii_digit())
+            {
                 return Some(Value::Unsupported(format!("a value of {ty}")));
             }
             let magnitude: u128 = digits.parse().ok()?;
