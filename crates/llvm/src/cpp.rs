@@ -31,10 +31,11 @@ const PARTS: &[Part] = &[
     part!("types.cpp"),
     part!("threads.cpp", "St6thread", "St18condition_variable", "_clock3now"),
     part!("waiters.cpp", "@syscall("),
-    part!("futures.cpp", "future", "__atomic_futex"),
+    part!("futures.cpp", "future_base", "future_category", "future_error", "__atomic_futex"),
     part!("thread_exit.cpp", "@pthread_exit(", "@thrd_exit("),
     part!("once.cpp", "__once_proxy"),
     part!("tree.cpp", "_Rb_tree_"),
+    part!("bits.cpp", "_Bvector_base"),
     part!("list.cpp", "_List_node_base"),
     part!("hash.cpp", "_Hash_bytes", "_Prime_rehash_policy"),
     part!("streams.cpp", "St8ios_base4Init", "St4cout", "St4cerr", "St4clog"),
@@ -83,13 +84,15 @@ pub fn core() -> Vec<&'static Part> {
     PARTS.iter().filter(|part| part.wanted_by.is_empty()).collect()
 }
 
-/// The other parts, as far as what some modules leave undefined asks for them.
+/// The other parts, as far as what some modules leave undefined or replaceable asks for them.
 pub fn wanted<'a>(modules: impl Iterator<Item = &'a str>) -> Vec<&'static Part> {
-    let is_undefined = |line: &&str| {
-        line.starts_with("declare ") || line.starts_with('@') && line.contains(" = external ")
+    let is_open = |line: &&str| {
+        line.starts_with("declare ")
+            || line.starts_with("define linkonce_odr ")
+            || line.starts_with('@') && line.contains(" = external ")
     };
-    let undefined = Vec::from_iter(modules.flat_map(str::lines).filter(is_undefined));
-    let is_asked = |piece: &&str| undefined.iter().any(|line| line.contains(piece));
+    let open = Vec::from_iter(modules.flat_map(str::lines).filter(is_open));
+    let is_asked = |piece: &&str| open.iter().any(|line| line.contains(piece));
     PARTS.iter().filter(|part| part.wanted_by.iter().any(is_asked)).collect()
 }
 

@@ -1,4 +1,4 @@
-//! Gets the IR of each file: by reading it, or from one run of the user's clang.
+//! Gets the IR of each file: by reading it, or from one run of the user's compiler.
 
 use crate::ir::{Offset, Provenance, Text};
 use crate::{Request, cpp};

@@ -13,7 +13,12 @@ const ENDING: &str = "fail_at_exit.inc.c";
 pub fn trials() -> Vec<Trial> {
     let mut trials = Vec::new();
     for path in crate::programs(&support::tests().join("native")) {
-        let compilers = if is_rust(&path) { vec!["rustc".into()] } else { support::compilers() };
+        let mut compilers =
+            if is_rust(&path) { vec!["rustc".into()] } else { support::compilers() };
+        // C++ is slow to compile, so it gets only the oldest and the newest.
+        if path.extension().is_some_and(|ending| ending == "cpp") && compilers.len() > 2 {
+            compilers.drain(1..compilers.len() - 1);
+        }
         for compiler in compilers {
             let (name, path) = (format!("{} {compiler}", crate::name(&path)), path.clone());
             trials.push(Trial::test(name, move || {

@@ -51,6 +51,9 @@ void sequences() {
     list.splice(list.end(), other, std::next(other.begin()), other.end());
     show(list);
     show(other);
+    std::vector<bool> bits;
+    for (int index = 0; index < 70; index++) bits.push_back(index % 3);
+    show(std::vector<bool>(bits));
     std::deque<long> deque(200);
     std::iota(deque.rbegin(), deque.rend(), -3);
     deque.erase(deque.begin() + 4, deque.end() - 4);

@@ -96,6 +96,14 @@ void semaphore() {
     both([&] { data = 1, tokens.release(); }, [&] { tokens.acquire(); assert(data); });
 }
 
+void semaphore_as_lock() {
+    std::binary_semaphore lock(1);
+    int count = 0;
+    auto add = [&] { lock.acquire(), count++, lock.release(); };
+    both(add, add);
+    assert(count == 2);
+}
+
 void stop_request() {
     bool stopped = false;
     {
@@ -140,6 +148,6 @@ void timeout() {
 
 int main() {
     for (auto scene : {queue, local_static, once_that_throws, readers_and_writer, wait_and_notify,
-                       latch, barrier, semaphore, stop_request, futures, timeout})
+                       latch, barrier, semaphore, semaphore_as_lock, stop_request, futures, timeout})
         if (__VERIFIER_nondet_bool()) return scene(), 0;
 }
