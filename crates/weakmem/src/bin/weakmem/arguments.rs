@@ -26,7 +26,7 @@ pub struct Arguments {
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
-    /// Explore every execution of a C program, and show the first that has an error
+    /// Explore every execution of a C, C++ or Rust program, and show the first that has an error
     #[command(after_help = EXIT_STATUS)]
     Check(Check),
     /// List the outcomes that a memory model allows of litmus tests, as herd7 does
@@ -71,7 +71,7 @@ impl Common {
 
 #[derive(Debug, Args)]
 pub struct Check {
-    /// The program: C sources and textual LLVM IR (.ll), linked together
+    /// The program: C and C++ sources and textual LLVM IR (.ll), linked together; or one Rust file
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// The memory model: rc11 (C11), ra (rc11 without its seq_cst axiom), sc, or tso (x86)
@@ -92,7 +92,7 @@ pub struct Check {
     /// The search engine; stateless is the only one
     #[arg(long, default_value = "stateless", value_parser = engine)]
     engine: Engine,
-    /// The C compiler [default: a clang on PATH]
+    /// The C and C++ compiler [default: a clang on PATH]
     #[arg(long, value_name = "PATH")]
     pub clang: Option<OsString>,
     #[arg(long, hide = true, value_name = "FILE", value_parser = no_checkpoints)]
