@@ -54,6 +54,8 @@ bool Word::_M_futex_wait_until_steady(unsigned *word, unsigned value, bool timed
     return sleep_on(word, value, 0, timed, {whole.count(), rest.count()});
 }
 
-void Word::_M_futex_notify_all(unsigned *word) { syscall(SYS_futex, word, WAKE | PRIVATE, INT_MAX); }
+void Word::_M_futex_notify_all(unsigned *word) {
+    syscall(SYS_futex, word, WAKE | PRIVATE, INT_MAX);
+}
 
 } // namespace std

@@ -89,7 +89,8 @@ DEFINE("_ZSt16__ostream_insertIcSt11char_traitsIcEERSt13basic_ostreamIT_T0_ES6_P
     return pad(out, text, size);
 }
 
-template <class... Values> static Stream &number(Stream &out, const char *format, Values... values) {
+template <class... Values>
+static Stream &number(Stream &out, const char *format, Values... values) {
     char *text;
     int size = asprintf(&text, format, values...);
     bool has_sign = text[0] == '-' || text[0] == '+';
@@ -127,9 +128,12 @@ template <class Real> static Stream &real(Stream &out, Real value) {
     return number(out, format, out.precision < 0 ? 6 : int(out.precision), value);
 }
 
-#define INSERT(code, Value) DEFINE("_ZNSo9_M_insertI" code "EERSoT_", insert(Stream &out, Value value))
+#define INSERT(code, Value) \
+    DEFINE("_ZNSo9_M_insertI" code "EERSoT_", insert(Stream &out, Value value))
 
-DEFINE("_ZNSolsEs", insert(Stream &out, short value)) { return integer<unsigned short>(out, value); }
+DEFINE("_ZNSolsEs", insert(Stream &out, short value)) {
+    return integer<unsigned short>(out, value);
+}
 DEFINE("_ZNSolsEi", insert(Stream &out, int value)) { return integer<unsigned>(out, value); }
 INSERT("l", long) { return integer<unsigned long>(out, value); }
 INSERT("m", unsigned long) { return integer<unsigned long>(out, value); }

@@ -13,8 +13,8 @@ extern "C" long syscall(long, ...) noexcept;
 
 namespace std::__detail {
 
-// The header counts waiters so as to save a system call. The count is right only if the store before
-// `notify` is `seq_cst`, and that of `std::latch` is not. So every `notify` wakes.
+// The header counts waiters so as to save a system call. The count is right only if the store
+// before `notify` is `seq_cst`, and that of `std::latch` is not. So every `notify` wakes.
 struct __waiter_pool_base {
     void _M_enter_wait() noexcept;
     void _M_leave_wait() noexcept;

@@ -1,4 +1,4 @@
-//! The front end for C and textual LLVM IR: it makes a [`bytecode::Frontend`] from files.
+//! The front end for C, C++, Rust and textual LLVM IR: it makes a [`bytecode::Frontend`].
 //!
 //! `driver` runs the user's clang, `parse` indexes each module into the data of `ir`, and `link`
 //! joins the modules and lays out their globals. The rest is done on demand: `lower` turns a
@@ -22,9 +22,9 @@ use std::{ffi::OsString, path::PathBuf, sync::Arc};
 /// The program to load.
 #[derive(Clone, Debug, Default)]
 pub struct Request {
-    /// C sources (`.c`, `.i`) and textual LLVM IR (`.ll`), linked in this order.
+    /// Sources in C, C++ or Rust, and textual LLVM IR (`.ll`), linked in this order.
     pub files: Vec<PathBuf>,
-    /// Passed to the compiler for each C source.
+    /// Passed to the compiler for each source.
     pub flags: Vec<OsString>,
     /// The clang to run. Without it, `clang` on `PATH`, or else the newest `clang-NN` there.
     pub compiler: Option<OsString>,
