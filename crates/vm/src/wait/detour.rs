@@ -33,11 +33,14 @@ impl Machine<'_> {
         };
         let mut is_roundabout = false;
         for (first, events) in entries.iter().rev().zip(1..=LONGEST) {
-            if !matches!(first.outcome, Outcome::Read | Outcome::SpuriousWake) {
+            // A read of another word may be the only access that races there.
+            let reads_word = first.outcome == Outcome::Read && first.location() == last.location();
+            if !reads_word && first.outcome != Outcome::SpuriousWake {
                 break;
             }
             if is_roundabout
                 && self.stretch_is_harmless(&[])
+                && !entries.iter().any(|it| is_release_fence(it))
                 && self.leads_here(first, last, events - 1, (at, event))
             {
                 return Err(self.redundant(1));
@@ -96,4 +99,9 @@ impl Machine<'_> {
         }
         false
     }
+}
+
+/// An access after such a fence may race, though one before it that it repeats does not.
+fn is_release_fence(entry: &Entry) -> bool {
+    matches!(entry.event.action, Action::Fence(order) if order.releases())
 }
