@@ -11,7 +11,9 @@
 //! - `counted`: all comes back but a count of tries, so the loop is run out with no more events.
 //!
 //! Each rule stops only an execution that a shorter one with no more synchronisation covers. To
-//! forget history is therefore always sound; it only finds a wait later, or not at all.
+//! forget history is therefore always sound; it only finds a wait later, or not at all. The
+//! shorter execution lacks the accesses that only a failed iteration makes, so a race between one of
+//! those and what follows from the end of the loop is missed (docs/semantics.md).
 
 mod counted;
 mod detour;
