@@ -175,15 +175,7 @@ impl<'s> Compiler<'s> {
             }
             (Value::Universe, other) | (other, Value::Universe) => other,
             (Value::Empty, _) | (_, Value::Empty) => Value::Empty,
-            (a, b) if a.kind() != b.kind() => {
-                return Err(Self::disagreement(right, a.kind(), b.kind()));
-            }
-            (a, b) if a.kind() == Kind::Events => {
-                let (a, b) = (self.identity_on(a, left)?, self.identity_on(b, right)?);
-                let both = self.builder.intersection(&a, &b);
-                self.events_of(both)
-            }
-            (a, b) => Self::filter_listed(a, b, true)?,
+            (a, b) => self.filter(a, b, true, right)?,
         })
     }
 
@@ -206,21 +198,22 @@ impl<'s> Compiler<'s> {
                 let all = self.universe_like(&b, right)?;
                 return self.difference(all, b, left, right);
             }
-            (a, b) if a.kind() != b.kind() => {
-                return Err(Self::disagreement(right, a.kind(), b.kind()));
-            }
-            (a, b) if a.kind() == Kind::Events => {
-                let (a, b) = (self.identity_on(a, left)?, self.identity_on(b, right)?);
-                let rest = self.builder.difference(&a, &b);
-                self.events_of(rest)
-            }
-            (a, b) => Self::filter_listed(a, b, false)?,
+            (a, b) => self.filter(a, b, false, right)?,
         })
     }
 
     /// The members of `a` that are in `b`, or those that are not.
-    fn filter_listed(a: Value<'s>, b: Value<'s>, inside: bool) -> Evaluated<'s> {
+    fn filter(&mut self, a: Value<'s>, b: Value<'s>, inside: bool, span: Span) -> Evaluated<'s> {
         match (&a, &b) {
+            _ if a.kind() != b.kind() => Err(Self::disagreement(span, a.kind(), b.kind())),
+            _ if a.kind() == Kind::Events => {
+                let (a, b) = (self.identity_on(a, span)?, self.identity_on(b, span)?);
+                let kept = match inside {
+                    true => self.builder.intersection(&a, &b),
+                    false => self.builder.difference(&a, &b),
+                };
+                Ok(self.events_of(kept))
+            }
             _ if a.is_symbolic() || b.is_symbolic() => Err(Failure::Stuck),
             (Value::Values(a), Value::Values(b)) => {
                 Ok(Value::values(a.iter().filter(|member| b.contains(member) == inside).cloned()))
