@@ -1,3 +1,4 @@
-//! What the benchmarks share with the tests of the corpus.
+//! What the benchmarks share with the tests.
 
+pub mod machine;
 pub mod questions;

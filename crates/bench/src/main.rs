@@ -13,6 +13,7 @@ mod loom;
 mod proofs;
 mod run;
 mod tables;
+mod traces;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Parser, Subcommand};
@@ -57,6 +58,8 @@ enum Mode {
     Loom(loom::Arguments),
     /// Time `weakmem prove` beside Memorax
     Proofs(proofs::Arguments),
+    /// Time `weakmem monitor` beside Axe
+    Traces(traces::Arguments),
 }
 
 fn main() -> Result<()> {
@@ -70,6 +73,7 @@ fn main() -> Result<()> {
         Some(Mode::Litmus(litmus)) => return litmus::run(litmus, &root, &binary()?),
         Some(Mode::Loom(loom)) => return loom::run(loom, &root, &binary()?),
         Some(Mode::Proofs(proofs)) => return proofs::run(proofs, &root, &binary()?),
+        Some(Mode::Traces(traces)) => return traces::run(traces, &binary()?),
         None => {}
     }
     let mut programs = programs(&root.join("benchmarks"), &arguments.filters)?;

@@ -109,6 +109,13 @@ impl BuiltIn {
             embed!("pso.cat"),
             &[],
         ),
+        Self::new(
+            "wmo",
+            Language::Any,
+            "Naylor, Moore and Mujumdar, FMCAD 2016",
+            embed!("wmo.cat"),
+            &[],
+        ),
         Self::new("ra", Language::C11, "rc11 without its axiom for seq_cst", embed!("ra.cat"), &[]),
         Self::new(
             "rc11",

@@ -18,6 +18,7 @@ pub mod simulation;
 pub mod suite;
 mod summary;
 mod text;
+pub mod traces;
 mod witness;
 mod words;
 

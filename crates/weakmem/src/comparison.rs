@@ -54,6 +54,20 @@ impl Named {
         let simulator = Simulator::new(Setup { model: Some(model.clone()), ..setup })?;
         Ok(Named { name: name.into(), model, syntax, simulator })
     }
+
+    /// Whether it may be run on the tests of an architecture.
+    pub(crate) fn takes(
+        &self,
+        language: model::Language,
+        architecture: litmus::Architecture,
+    ) -> bool {
+        match self.model {
+            ModelName::BuiltIn(model) => [model::Language::Any, language].contains(&model.language),
+            ModelName::File(_) => {
+                simulator::architectures(&self.syntax).is_none_or(|own| own.contains(&architecture))
+            }
+        }
+    }
 }
 
 impl Model for Named {

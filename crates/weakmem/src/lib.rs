@@ -22,6 +22,7 @@ pub mod hardware;
 pub mod proof;
 pub mod simulator;
 pub mod stateful;
+pub mod traces;
 
 pub use bytecode::Frontend;
 pub use explore::{Monitor, Observer, Progress, Settings, Stealing};

@@ -57,6 +57,12 @@ impl Watch {
         })
     }
 
+    /// Shows no progress, for work that prints its results as they come.
+    #[must_use]
+    pub fn quiet(self) -> Self {
+        Self { next_progress: Duration::MAX, ..self }
+    }
+
     /// Gives the next piece of work the whole time limit.
     pub fn restart(&mut self) {
         self.started = Instant::now();

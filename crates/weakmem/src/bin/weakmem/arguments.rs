@@ -57,6 +57,9 @@ pub enum Command {
     /// Run tests on a processor's Verilog, and check their outcomes and the design's µspec axioms
     #[command(after_help = crate::hardware::rtl::EXIT_STATUS)]
     Rtl(crate::hardware::rtl::Rtl),
+    /// Check whether a memory model allows traces of loads and stores, in Axe's format
+    #[command(after_help = crate::monitor::EXIT_STATUS)]
+    Monitor(crate::monitor::Traces),
     /// List the built-in memory models, or print one in the cat language
     Models {
         /// The model to print

@@ -8,6 +8,7 @@ mod inputs;
 mod linearize;
 mod litmus;
 mod models;
+mod monitor;
 mod prove;
 mod repair;
 
@@ -51,6 +52,7 @@ fn run(format: Format) -> Answer {
         Command::Uarch(design) => hardware::uarch(design, &arguments.common, format),
         Command::Stack(stack) => hardware::stack(stack, &arguments.common, format),
         Command::Rtl(design) => hardware::rtl::run(design, &arguments.common, format),
+        Command::Monitor(traces) => monitor::run(traces, &arguments.common, format),
         Command::Litmus { .. } => {
             let command = words.iter().position(|word| word == "litmus");
             words.remove(command.expect("the parser saw it"));
