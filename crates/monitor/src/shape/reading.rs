@@ -22,6 +22,11 @@ impl<'f> Reading<'f> {
                     universe.set(|it| if it.turn == Turn::Same { loops } else { others }),
                 ),
                 Term::Input(name) => names.bounds(name, &universe),
+                Term::Computed(Operation::Product, ends) if leads_to_final_writes(formula, [ends[0], ends[1]]) => {
+                    let product = universe.apply(Operation::Product, &[&values[ends[0].index()], &values[ends[1].index()]]);
+                    let possible = universe.set(|it| it.from.reads() || !it.shares_location() || it.age.is_older());
+                    product.and(&Bounds::exact(possible))
+                }
                 Term::Computed(operation, operands) => universe.apply(
                     *operation,
                     &Vec::from_iter(operands.iter().map(|it| &values[it.index()])),
@@ -74,7 +79,7 @@ impl<'f> Reading<'f> {
     pub fn follows_from(&self, claim: Claim, order: &Set) -> bool {
         let may = &self.of(claim.subject).may;
         match claim.property {
-            Property::Empty => may.is_clear() || self.is_of_final_writes(claim.subject),
+            Property::Empty => may.is_clear(),
             Property::Irreflexive if Universe::pairs(may).all(|it| it.turn != Turn::Same) => true,
             Property::Irreflexive | Property::Acyclic => {
                 self.paths(order)[claim.subject.index()] == Length::Positive
@@ -110,36 +115,13 @@ impl<'f> Reading<'f> {
         }
         lengths
     }
+}
 
-    /// Whether it is `loc & (W \ FW) * FW \ co`, alone or with more that `co` has anyway. That is
-    /// what `FW` means, and restricts nothing.
-    fn is_of_final_writes(&self, term: TermId) -> bool {
-        let Some((Operation::Difference, &[wanted, co])) = self.computed(term) else {
-            return false;
-        };
-        let writes =
-            self.universe.set(|it| it.from.writes() && it.to.writes() && it.shares_location());
-        Some(co) == self.formula.coherence
-            && self.of(wanted).may.is_subset(&writes)
-            && self.leads_to_final_writes(wanted, &self.of(co).must)
-    }
-
-    /// Whether each of its pairs at one location is in `co`, or leads from a write that is not final
-    /// to one that is.
-    fn leads_to_final_writes(&self, term: TermId, co: &Set) -> bool {
-        let is_final = |it: TermId| matches!(&self.formula.terms[it.index()], Term::Input(name) if name == "FW");
-        let leads = |&it: &TermId| self.leads_to_final_writes(it, co);
-        (&self.of(term).may & &self.universe.set(|it| it.shares_location())).is_subset(co)
-            || match self.computed(term) {
-                Some((Operation::Union, operands)) => operands.iter().all(leads),
-                Some((Operation::Intersection, operands)) => operands.iter().any(leads),
-                Some((Operation::Product, &[from, to])) => {
-                    let others = self.computed(from).filter(|it| it.0 == Operation::Difference);
-                    is_final(to) && others.is_some_and(|it| is_final(it.1[1]))
-                }
-                _ => false,
-            }
-    }
+/// Whether `from * to` has the form `(_ \ FW) * FW`.
+fn leads_to_final_writes(formula: &Formula, [from, to]: [TermId; 2]) -> bool {
+    let term = |it: TermId| &formula.terms[it.index()];
+    let is_final = |it| matches!(term(it), Term::Input(name) if name == "FW");
+    is_final(to) && matches!(term(from), Term::Computed(Operation::Difference, both) if is_final(both[1]))
 }
 
 /// What is known of the paths that a relation's pairs are, from least to most.

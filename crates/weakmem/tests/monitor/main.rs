@@ -55,11 +55,10 @@ fn a_pipe_that_stays_open_ends_inconclusive_at_the_time_limit() {
 
 #[test]
 fn why_shows_a_part_its_cycles_and_a_test() {
-    let writes = "0: v0 := 1\n0: v1 := 2\n0: v1 == 2\n0: v0 == 1\n1: v1 := 1\n1: v0 := 2\n1: v0 == 2\n1: v1 == 1\n\
-                  2: v0 == 2\n2: v0 == 1\ncheck\n0: { v0 == 0; v0 := 1 }\n1: { v0 == 0; v0 := 2 }\ncheck\n\
+    let writes = "0: v0 := 1\n0: v1 := 1\n1: v0 := 2\n1: v2 := 1\n2: v2 == 1\n2: v0 == 1\n\
+                  3: v1 == 1\n3: v0 == 2\ncheck\n0: { v0 == 0; v0 := 1 }\n1: { v0 == 0; v0 := 2 }\ncheck\n\
                   0: v0 := 1\n0: v1 := 1\n0: v0 := 1\n1: v1 == 1\n1: v0 == 0\ncheck\n\
-                  0: v0 := 0x0101 mask 3\n1: v0 == 0x0100 mask 3\ncheck\n\
-                  0: v0 := 1\n0: v1 == 0\n0: v1 := 5\n1: v1 := 1\n1: v0 := 2\n1: v2 := 1\n2: v2 == 1\n2: v0 == 1";
+                  0: v0 := 0x0101 mask 3\n1: v0 == 0x0100 mask 3\n1: v0 == 0 mask 1\ncheck";
     let runs = [
         run(&[EXAMPLE, "--model", "riscv", "--why"], ""),
         run(&["-", "--model", "sc", "--why"], writes),
