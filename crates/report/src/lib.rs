@@ -13,6 +13,7 @@ mod history;
 mod json;
 mod progress;
 pub mod proof;
+pub mod protocol;
 mod share;
 pub mod simulation;
 pub mod suite;

@@ -97,9 +97,15 @@ impl Watch {
         if self.started.elapsed() >= self.timeout {
             return Some(Cut::Timeout);
         }
+        let memory = self.memory_limit();
+        (resident_bytes(self.system.get_or_insert_with(System::new)) > memory)
+            .then_some(Cut::Memory)
+    }
+
+    /// In bytes.
+    pub fn memory_limit(&mut self) -> u64 {
         let system = self.system.get_or_insert_with(System::new);
-        let memory = *self.memory.get_or_insert_with(|| default_memory(system));
-        (resident_bytes(system) > memory).then_some(Cut::Memory)
+        *self.memory.get_or_insert_with(|| default_memory(system))
     }
 
     /// Only on a terminal, since scripts put standard error into the logs that they parse.

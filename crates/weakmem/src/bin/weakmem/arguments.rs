@@ -60,6 +60,9 @@ pub enum Command {
     /// Check whether a memory model allows traces of loads and stores, in Axe's format
     #[command(after_help = crate::monitor::EXIT_STATUS)]
     Monitor(crate::monitor::Traces),
+    /// Check that a cache-coherence protocol in Murphi provides SC or TSO to every program
+    #[command(after_help = crate::coherence::EXIT_STATUS)]
+    Protocol(crate::coherence::Coherence),
     /// List the built-in memory models, or print one in the cat language
     Models {
         /// The model to print

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod check;
+mod coherence;
 mod compare;
 mod hardware;
 mod inputs;
@@ -53,6 +54,7 @@ fn run(format: Format) -> Answer {
         Command::Stack(stack) => hardware::stack(stack, &arguments.common, format),
         Command::Rtl(design) => hardware::rtl::run(design, &arguments.common, format),
         Command::Monitor(traces) => monitor::run(traces, &arguments.common, format),
+        Command::Protocol(protocol) => coherence::run(protocol, &arguments.common, format),
         Command::Litmus { .. } => {
             let command = words.iter().position(|word| word == "litmus");
             words.remove(command.expect("the parser saw it"));
