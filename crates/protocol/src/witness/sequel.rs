@@ -7,8 +7,9 @@ use crate::{Event, Mark, Protocol};
 use itertools::Itertools;
 use std::collections::{HashSet, VecDeque};
 
-/// The most runs that are looked at.
-const MOST_RUNS: usize = 20_000;
+/// The most loads that are added, and the most states that are looked at for each.
+const MOST_LOADS: usize = 12;
+const MOST_STATES: usize = 5_000;
 
 /// The most instances of one rule.
 const MOST_INSTANCES: usize = 10_000;
@@ -29,35 +30,46 @@ pub fn instances(protocol: &Protocol) -> Vec<(&Rule, Vec<i64>)> {
     all
 }
 
-/// A shortest way on, with no further store, to a run that `is_forbidden`.
+/// A way on, with no further store, to a run that `is_forbidden`. It adds one load at a time.
 pub fn telling<'a>(
     protocol: &'a Protocol,
     run: &Run<'a>,
     is_forbidden: impl Fn(&[Event]) -> bool,
 ) -> Option<Run<'a>> {
-    let (instances, known) = (instances(protocol), run.events.len());
-    let (mut seen, mut queue) = (HashSet::new(), VecDeque::from([run.clone()]));
-    while let Some(mut run) = queue.pop_front().filter(|_| seen.len() < MOST_RUNS) {
-        for (rule, arguments) in &instances {
+    let instances = instances(protocol);
+    let longer = std::iter::successors(Some(run.clone()), |run| with_news(run, &instances));
+    longer.take(1 + MOST_LOADS).find(|run| is_forbidden(&run.events))
+}
+
+/// A shortest way on to a load that tells its core something.
+fn with_news<'a>(run: &Run<'a>, instances: &[(&'a Rule, Vec<i64>)]) -> Option<Run<'a>> {
+    let mut seen = HashSet::from([run.machine.state()]);
+    let mut queue = VecDeque::from([run.clone()]);
+    while let Some(mut run) = queue.pop_front().filter(|_| seen.len() < MOST_STATES) {
+        for (rule, arguments) in instances {
             if run.machine.enables(rule, arguments) != Ok(true) {
                 continue;
             }
             let mut next = run.clone();
             let is_fine = next.fire(rule, arguments.clone()).is_ok() && next.misuse.is_none();
-            let added = &next.events[known..];
-            // To repeat a load or a fence tells little, and the order between cores nothing.
-            let told = added.iter().map(|it| (it.core, it.mark, it.address, it.value)).unique();
-            let told = Vec::from_iter(told.sorted_by_key(|it| it.0));
-            let has_store = added.iter().any(|it| it.mark == Mark::Store);
-            if !is_fine || has_store || !seen.insert((next.machine.state(), told)) {
+            let mut added = run.events.len()..next.events.len();
+            if !is_fine || added.clone().any(|at| next.events[at].mark == Mark::Store) {
                 continue;
             }
-            let has_loaded = next.events[run.events.len()..].iter().any(|it| it.mark == Mark::Load);
-            if has_loaded && is_forbidden(&next.events) {
+            if added.any(|at| is_news(&next.events[at], &next.events[..at])) {
                 return Some(next);
             }
-            queue.push_back(next);
+            if seen.insert(next.machine.state()) {
+                queue.push_back(next);
+            }
         }
     }
     None
+}
+
+/// Whether it loads another value than its core last loaded or stored there.
+fn is_news(event: &Event, before: &[Event]) -> bool {
+    let mut accesses = before.iter().filter(|it| matches!(it.mark, Mark::Load | Mark::Store));
+    let last = accesses.rfind(|it| (it.core, it.address) == (event.core, event.address));
+    event.mark == Mark::Load && last.is_none_or(|it| it.value != event.value)
 }

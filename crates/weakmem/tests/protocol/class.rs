@@ -30,7 +30,7 @@ fn a_protocol_may_not_look_at_data() {
         "if b.data = 0 then undefine b end;",
         "if b.data != memory[b.address] then undefine b end;",
         "b.full := buffer[c] = b;",
-        "b.data := 1 - b.data;",
+        "b.full := b.data + 1 > 1;",
         "switch b.data case 0: undefine b; end;",
         "for v: Value do undefine b end;",
         "assume b.data = memory[b.address];",

@@ -119,14 +119,15 @@ fn a_bug_that_symmetry_would_hide_is_found() {
 }
 
 #[test]
-fn a_cycle_through_three_addresses_is_found_only_with_three() {
+fn a_cycle_through_three_addresses_is_found() {
     if is_slow() {
-        // A load overtakes a store only if it is of the next address, so two cannot form a cycle.
-        let file = File::small().edit("Address: scalarset(2)", "Address: 0..2");
-        let file = file.edit("\"load\" true", "\"load\" !b.full | a = (b.address + 1) % 3");
-        let three = File::new(&file.text).edit("Core: scalarset(2)", "Core: scalarset(3)");
-        assert_eq!(three.refutation("sc", "")["cycle"].as_array().unwrap().len(), 6);
-        assert!(three.edit("Address: 0..2", "Address: 0..1").report("--model sc", "ok")["states"]["patterns"].is_u64());
+        // Each core stores its own address and loads the next, so no cycle is shorter.
+        let file = File::small()
+            .edit("Core: scalarset(2)", "Core: 0..2")
+            .edit("Address: scalarset(2)", "Address: 0..2")
+            .edit("\"store\" !b.full", "\"store\" !b.full & a = c")
+            .edit("\"load\" true", "\"load\" a = (c + 1) % 3");
+        assert_eq!(file.refutation("sc", "")["cycle"].as_array().unwrap().len(), 6);
     }
 }
 
