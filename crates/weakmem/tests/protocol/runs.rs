@@ -107,7 +107,7 @@ fn a_mark_or_an_access_that_no_run_reaches_is_inconclusive() {
 }
 
 #[test]
-fn a_bug_that_symmetry_would_hide_is_found() {
+fn a_bug_of_only_the_last_value_of_a_scalarset_is_found() {
     if is_slow() {
         // Only the last core's fence is weak. With symmetry, a full buffer may always be the first.
         let last =
