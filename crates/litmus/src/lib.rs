@@ -2,13 +2,14 @@
 //! values. Which write each read sees is left to `simulate`. Depends on `graph` and `source`.
 //!
 //! `format` reads the parts of a file that all dialects share, and `machine` turns what a dialect
-//! says about its instructions into paths. `bell` checks tags against a bell file. Each other
-//! folder is a dialect.
+//! says about its instructions into paths. `bell` checks tags against a bell file. `executable` is a
+//! test as a real machine needs it. Each other folder is a dialect.
 
 mod aarch64;
 mod arm;
 mod bell;
 mod c;
+pub mod executable;
 mod flags;
 mod format;
 mod gpu;

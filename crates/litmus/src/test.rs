@@ -1,5 +1,6 @@
 //! A test as it is written, and the program that it stands for.
 
+use crate::executable::{Executable, Storage};
 use crate::format::{Sections, refusal};
 use crate::{Calls, Condition, EventIndex, Path, Value};
 use graph::Declarations;
@@ -41,6 +42,9 @@ pub(crate) trait Code: std::fmt::Debug + Send + Sync {
         Ok(None)
     }
 
+    /// See [`Test::executable`].
+    fn executable(&self, test: &Test, settings: &Settings) -> Result<Executable, Diagnostic>;
+
     /// See [`Test::calls`].
     fn calls(&self) -> Option<&Calls> {
         None
@@ -74,6 +78,8 @@ pub struct Test {
     pub file: String,
     /// The name in its first line.
     pub name: String,
+    /// That line's number.
+    pub line: u32,
     /// Its language.
     pub architecture: Architecture,
     /// The variants that it asks for in a `Variant=` line, in lower case.
@@ -115,6 +121,7 @@ impl Test {
         Ok(Test {
             file: file.into(),
             name: sections.name.into(),
+            line: sections.line,
             architecture,
             variants: sections.variants()?,
             unroll: sections.unroll()?,
@@ -134,6 +141,12 @@ impl Test {
             return Err(Diagnostic::at(&self.file, 0, message));
         }
         self.code.program(&Settings { unroll: self.unroll.or(settings.unroll), ..*settings })
+    }
+
+    /// The test as a real machine needs it. Its slots are those of [`Self::program`].
+    pub fn executable(&self, settings: &Settings) -> Result<Executable, Diagnostic> {
+        let unroll = self.unroll.or(settings.unroll);
+        self.code.executable(self, &Settings { unroll, ..*settings })
     }
 
     /// For a GPU test in which a thread may have to wait: a program whose condition is satisfied
@@ -174,6 +187,7 @@ pub struct Program {
     pub warnings: Vec<Diagnostic>,
     /// For a test in C, how herd7 numbers values out of thin air.
     pub(crate) thin_air: Option<std::sync::Arc<crate::c::ThinAir>>,
+    pub(crate) storage: Storage,
 }
 
 impl Program {

@@ -5,6 +5,7 @@
 
 mod atomic;
 mod compute;
+mod export;
 mod instruction;
 mod memory;
 mod operands;
@@ -14,8 +15,9 @@ mod register;
 mod run;
 mod sets;
 
+use crate::executable::{Piece, RegisterId};
 use crate::format::Cursor;
-use crate::machine::assembly::{Dialect, Flow, Names};
+use crate::machine::assembly::{Dialect, Export, Flow, Names};
 use crate::machine::{Machine, Register, Thread};
 use instruction::Instruction;
 use source::Diagnostic;
@@ -66,6 +68,14 @@ impl Dialect for AArch64 {
         } else {
             text
         })
+    }
+
+    fn general(register: Register) -> Option<RegisterId> {
+        export::general(register)
+    }
+
+    fn export(&self, instruction: &Instruction, export: &Export) -> Result<Vec<Piece>, String> {
+        export::instruction(instruction, export)
     }
 
     fn step(&self, thread: &mut Thread, state: &mut run::State, instruction: &Instruction) -> Flow {

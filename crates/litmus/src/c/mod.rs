@@ -8,6 +8,7 @@
 mod call;
 mod calls;
 pub(crate) mod code;
+mod export;
 pub(crate) mod functions;
 pub(crate) mod lex;
 mod lower;
@@ -25,10 +26,11 @@ pub use macros::Macros;
 pub(crate) use thin_air::ThinAir;
 
 use crate::bell::{self, Extras};
+use crate::executable::{Executable, RegisterId, Threads};
 use crate::format::{Constant, Frame, Initial, Location, Section, Sections, Type};
 use crate::machine::{Builder, DEFAULT_UNROLL, Machine, NamedRegister, Setup, words};
 use crate::test::Code;
-use crate::{Program, Settings, Size};
+use crate::{Program, Settings, Size, Test};
 use lex::Token;
 use lower::Lowering;
 use parse::Parser;
@@ -128,6 +130,25 @@ impl Source {
 impl Code for Source {
     fn calls(&self) -> Option<&Calls> {
         Some(&self.calls)
+    }
+
+    fn executable(&self, test: &Test, settings: &Settings) -> Result<Executable, Diagnostic> {
+        if is_wide(settings) {
+            return Err(self.frame.error(test.line, "numbers of 128 bits cannot be run"));
+        }
+        let mut lowering = Lowering::new(&self.frame.file, settings);
+        let (mut routines, mut names) = (Vec::new(), Vec::new());
+        for (number, thread) in self.threads.iter().enumerate() {
+            let (steps, registers) = lowering.thread(thread, self.named_registers(number))?;
+            routines.push(export::routine(&self.frame.file, &steps, registers.len() as u32)?);
+            names.push(registers);
+        }
+        let unroll = settings.unroll.unwrap_or(DEFAULT_UNROLL);
+        let threads = Threads::Routines(routines);
+        self.program(settings)?.executable(test, unroll, threads, |thread, register| {
+            let name = names[thread].iter().find(|it| *it.1 == register).map_or("", |it| it.0);
+            (name.into(), Some(RegisterId(register.0.into())))
+        })
     }
 
     fn program(&self, settings: &Settings) -> Result<Program, Diagnostic> {

@@ -7,6 +7,7 @@
 
 mod barriers;
 mod code;
+mod export;
 mod live;
 mod loops;
 mod meeting;

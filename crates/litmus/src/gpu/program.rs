@@ -2,13 +2,14 @@
 
 use super::barriers::Barriers;
 use super::code::{Listing, Sets};
-use super::live;
 use super::meeting::Stake;
 use super::run::{Goal, Plan, Run};
+use super::{export, live};
+use crate::executable::{Executable, RegisterId, Threads};
 use crate::format::{Frame, Location, Proposition, Question};
-use crate::machine::{Builder, Machine, NamedRegister, Register, Setup};
+use crate::machine::{Builder, DEFAULT_UNROLL, Machine, NamedRegister, Register, Setup};
 use crate::test::Code;
-use crate::{Ending, Label, Path, Program, Quantifier, Settings, Size, Term, Value};
+use crate::{Ending, Label, Path, Program, Quantifier, Settings, Size, Term, Test, Value};
 use source::Diagnostic;
 
 /// The sets of both dialects. `X` and `UB` are empty, and are there for herd7's models and
@@ -52,6 +53,17 @@ impl Code for Gpu {
         program.condition.tries_unknowns = true;
         program.judges_cuts = true;
         Ok(program)
+    }
+
+    fn executable(&self, test: &Test, settings: &Settings) -> Result<Executable, Diagnostic> {
+        let program = self.program(settings)?;
+        let routines = self.listings.iter().map(|it| export::routine(self, &program, it));
+        let threads = Threads::Routines(routines.collect::<Result<_, _>>()?);
+        let unroll = settings.unroll.unwrap_or(DEFAULT_UNROLL);
+        program.executable(test, unroll, threads, |thread, register| {
+            let name = self.listings[thread].registers[usize::from(register.0)].clone();
+            (name, Some(RegisterId(register.0.into())))
+        })
     }
 
     fn liveness(&self, settings: &Settings) -> Result<Option<Program>, Diagnostic> {

@@ -1,14 +1,16 @@
 //! What assembly dialects share: reading a table of code, and following its jumps.
 
+pub(crate) use super::export::Export;
 pub(crate) use super::listing::{Names, Target};
 
 use super::listing::{self, Listing};
 use super::{Builder, DEFAULT_UNROLL, Data, Machine, NamedRegister, Register, Setup, Thread};
 use super::{CodeLabel, quoting, words};
+use crate::executable::{self, Executable, Piece, RegisterId, Threads};
 use crate::format::table::Table;
 use crate::format::{Cursor, Frame, Location, Sections};
 use crate::test::Code;
-use crate::{Label, Program, Settings, Value};
+use crate::{Label, Program, Settings, Test, Value};
 use rustc_hash::FxHashMap;
 use source::Diagnostic;
 use std::collections::BTreeMap;
@@ -103,6 +105,16 @@ pub(crate) trait Dialect: Debug + Default + Send + Sync + 'static {
         state: &mut Self::State,
         instruction: &Self::Instruction,
     ) -> Flow;
+
+    /// The machine's number for a general register.
+    fn general(_register: Register) -> Option<RegisterId> {
+        None
+    }
+
+    /// An instruction for a real assembler, or why it cannot be run.
+    fn export(&self, _: &Self::Instruction, _: &Export) -> Result<Vec<Piece>, String> {
+        Err("there is no harness for this architecture".into())
+    }
 
     /// Changes the finished program.
     fn amend(&self, _program: &mut Program, _settings: &Settings) -> Result<(), Diagnostic> {
@@ -206,6 +218,30 @@ impl<D: Dialect> Code for Assembly<D> {
         let mut program = builder.finish(self.hash.clone());
         self.dialect.amend(&mut program, settings)?;
         Ok(program)
+    }
+
+    fn executable(&self, test: &Test, settings: &Settings) -> Result<Executable, Diagnostic> {
+        let program = &self.program(settings)?;
+        let thread = |(listing, lines): (&Listing<D::Instruction>, &Vec<String>)| {
+            let end = listing.instructions.len();
+            let texts = lines.iter().filter(|it| !it.ends_with(':'));
+            let export = |((instruction, line), text): (&(_, u32), &String)| {
+                let text = &listing.with_chosen_registers::<D>(text);
+                let export = Export { program, text, end, general: D::general };
+                match self.dialect.export(instruction, &export) {
+                    Ok(pieces) => Ok(executable::Instruction { line: *line, pieces }),
+                    Err(why) => {
+                        Err(self.frame.error(*line, format!("`{text}` cannot be run: {why}")))
+                    }
+                }
+            };
+            listing.instructions.iter().zip(texts).map(export).collect()
+        };
+        let threads = self.threads.iter().zip(&self.lines).map(thread).collect::<Result<_, _>>()?;
+        let unroll = settings.unroll.unwrap_or(DEFAULT_UNROLL);
+        program.executable(test, unroll, Threads::Assembly(threads), |_, register| {
+            (D::register_name(register), D::general(register))
+        })
     }
 }
 

@@ -190,7 +190,7 @@ impl<'a> Builder<'a> {
                 terms.extend([Term::Constant(Value::Address(other)), check]);
             }
         }
-        let Context { frame, layout, vocabulary, .. } = self.context;
+        let Context { frame, layout, vocabulary, registers, .. } = self.context;
         Program {
             file: frame.file.clone(),
             hash,
@@ -204,6 +204,7 @@ impl<'a> Builder<'a> {
             judges_cuts: false,
             warnings: self.warnings,
             thin_air: None,
+            storage: layout.into_storage(registers),
         }
     }
 }

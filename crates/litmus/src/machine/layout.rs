@@ -1,6 +1,8 @@
 //! The variables of a test: their addresses, sizes and first values.
 
 use super::builder::{CodeLabel, Setup};
+use super::observe::Registers;
+use crate::executable::Storage;
 use crate::format::{Atom, Constant, Location, Shape};
 use crate::{Address, Size, Value, VariableId};
 use source::Diagnostic;
@@ -92,6 +94,12 @@ impl Layout {
     /// The names of variables and labels, as values print.
     pub fn names(&self) -> Vec<String> {
         self.variables.iter().map(|variable| variable.name.clone()).collect()
+    }
+
+    pub fn into_storage(mut self, Registers { initial, slots }: Registers) -> Storage {
+        self.variables.truncate(self.first_label());
+        let variables = self.variables.into_iter().map(|it| (it.shape.size, it.values)).collect();
+        Storage { word: self.word, piece: self.piece, variables, initial, slots }
     }
 
     fn first_label(&self) -> usize {

@@ -139,6 +139,19 @@ pub(super) struct Listing<I> {
     pub sets: Vec<String>,
 }
 
+impl<I> Listing<I> {
+    /// The text of an instruction in the hash, with the register that was chosen for each `%name`.
+    pub fn with_chosen_registers<D: Dialect>(&self, hashed: &str) -> String {
+        let is_gap = |c: char| !c.is_ascii_alphanumeric() && !"%_".contains(c);
+        let respell = |part: &str| {
+            let word = part.trim_end_matches(is_gap);
+            let (prefix, name) = word.split_once('%')?;
+            Some(D::spell_symbolic(*self.symbolic.get(name)?, prefix, name).0 + &part[word.len()..])
+        };
+        hashed.split_inclusive(is_gap).map(|it| respell(it).unwrap_or_else(|| it.into())).collect()
+    }
+}
+
 /// Reads a thread, and gives its lines for the hash.
 pub(super) fn read<D: Dialect>(
     frame: &Frame,

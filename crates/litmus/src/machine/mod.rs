@@ -11,6 +11,7 @@ mod choices;
 mod dependencies;
 mod event;
 mod exclusive;
+mod export;
 mod finish;
 mod initial;
 mod layout;

@@ -4,11 +4,13 @@
 //! As in herd7, all arithmetic has 64 bits: `addw` and its kin are their wide forms, and no load
 //! extends a sign.
 
+mod export;
 mod parse;
 mod step;
 
+use crate::executable::{Piece, RegisterId};
 use crate::format::Cursor;
-use crate::machine::assembly::{Dialect, Flow, Names, Target};
+use crate::machine::assembly::{Dialect, Export, Flow, Names, Target};
 use crate::machine::{Machine, Register, Thread};
 use crate::{Binary, Size};
 use source::Diagnostic;
@@ -153,6 +155,14 @@ impl Dialect for RiscV {
 
     fn parse(cell: &mut Cursor, names: &mut Names) -> Result<(Instruction, String), Diagnostic> {
         parse::instruction(cell, names)
+    }
+
+    fn general(register: Register) -> Option<RegisterId> {
+        export::general(register)
+    }
+
+    fn export(&self, instruction: &Instruction, export: &Export) -> Result<Vec<Piece>, String> {
+        export::instruction(instruction, export)
     }
 
     fn step(&self, thread: &mut Thread, _: &mut (), instruction: &Instruction) -> Flow {

@@ -5,8 +5,9 @@ use super::step::{self, Mode};
 use super::{ARITHMETIC, FENCES, REFUSED, SIGN_FLAG, STEPS, ZERO_FLAG};
 use super::{Action, Condition, Instruction, Memory, Operand, Parsed, Part, Place};
 use super::{is_lock, open_bracket, variable, with_prefix};
+use crate::executable::{Piece, RegisterId};
 use crate::format::{Cursor, Frame};
-use crate::machine::assembly::{Dialect, Flow, Names};
+use crate::machine::assembly::{Dialect, Export, Flow, Names};
 use crate::machine::mnemonic::{row, unknown};
 use crate::machine::{Machine, Register, Thread};
 use crate::{Program, Settings, Size};
@@ -110,6 +111,17 @@ impl Dialect for X86_64 {
 
     fn read_extras(&mut self, frame: &Frame, _: &mut Cursor) -> Result<(), Diagnostic> {
         MemoryTypes::read(frame).map(|types| self.types = types)
+    }
+
+    fn general(register: Register) -> Option<RegisterId> {
+        Self::SYMBOLIC.contains(&register.0).then(|| RegisterId((register.0 - RAX.0).into()))
+    }
+
+    fn export(&self, instruction: &Instruction, export: &Export) -> Result<Vec<Piece>, String> {
+        if !self.types.is_empty() {
+            return Err("a program cannot choose the memory types of the `MT=` line".into());
+        }
+        super::export::instruction(instruction, Size::Quad, export)
     }
 
     fn step(&self, thread: &mut Thread, _: &mut (), instruction: &Instruction) -> Flow {

@@ -5,8 +5,9 @@ use super::{ARITHMETIC, CARRY_FLAG, FENCES, REFUSED, SIGN_FLAG, STEPS, ZERO_FLAG
 use super::{Action, Condition, Instruction, Memory, Operand, Parsed, Part, Place};
 use super::{is_lock, open_bracket, variable, with_prefix};
 use crate::Size;
+use crate::executable::{Piece, RegisterId};
 use crate::format::Cursor;
-use crate::machine::assembly::{Dialect, Flow, Names};
+use crate::machine::assembly::{Dialect, Export, Flow, Names};
 use crate::machine::mnemonic::{row, unknown};
 use crate::machine::{Machine, Register, Thread};
 use source::Diagnostic;
@@ -69,6 +70,14 @@ impl Dialect for X86 {
 
     fn parse(cell: &mut Cursor, names: &mut Names) -> Parsed {
         with_prefix(cell, names, "LOCK; ", unlocked)
+    }
+
+    fn general(register: Register) -> Option<RegisterId> {
+        (register.0 < 8).then_some(RegisterId(register.0.into()))
+    }
+
+    fn export(&self, instruction: &Instruction, export: &Export) -> Result<Vec<Piece>, String> {
+        super::export::instruction(instruction, Size::Word, export)
     }
 
     fn step(&self, thread: &mut Thread, _: &mut (), instruction: &Instruction) -> Flow {

@@ -13,6 +13,10 @@ const TYPES: [&str; 4] = ["UC", "WC", "WT", WRITE_BACK];
 pub(super) struct MemoryTypes(Vec<(String, &'static str)>);
 
 impl MemoryTypes {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn read(frame: &Frame) -> Result<MemoryTypes, Diagnostic> {
         let mut types = Vec::new();
         let line = Info::find(&frame.info, "MT").or_else(|| Info::find(&frame.info, "MemoryType"));

@@ -4,6 +4,7 @@
 //! that the first is greater, and no instruction sets CF. A jump makes no `ctrl` dependency.
 
 mod att;
+mod export;
 mod intel;
 mod memory_types;
 mod step;
