@@ -20,6 +20,7 @@ pub mod command;
 pub mod comparison;
 pub mod hardware;
 pub mod proof;
+pub mod runner;
 pub mod simulator;
 pub mod stateful;
 

@@ -3,6 +3,7 @@
 mod grid;
 mod json;
 pub mod rtl;
+pub mod run;
 mod text;
 
 pub use grid::dot;

@@ -36,6 +36,7 @@ pub use setup::{Setup, Shown};
 pub use simulate::{Effort, Spare};
 pub use variants::add_variant;
 
+use litmus::executable::Executable;
 use litmus::{Macros, Program, Settings, State};
 use models::{Loaded, Models};
 use simulate::{Candidates, Options, Outcome};
@@ -93,6 +94,12 @@ impl Simulator {
     pub(crate) fn program(&self, test: &Test) -> Result<Program, Diagnostic> {
         let model = self.models.get(&self.setup, test, &self.variants(test)?)?;
         test.program(&self.settings(&model))
+    }
+
+    /// A test as a real machine needs it, with the slots that its model gives it.
+    pub(crate) fn executable(&self, test: &Test) -> Result<Executable, Diagnostic> {
+        let model = self.models.get(&self.setup, test, &self.variants(test)?)?;
+        test.executable(&self.settings(&model))
     }
 
     /// The ways to a test's outcome, whatever its model allows.

@@ -57,6 +57,9 @@ pub enum Command {
     /// Run tests on a processor's Verilog, and check their outcomes and the design's µspec axioms
     #[command(after_help = crate::hardware::rtl::EXIT_STATUS)]
     Rtl(crate::hardware::rtl::Rtl),
+    /// Run litmus tests on this machine's CPU or GPU, and hold the outcomes against a model
+    #[command(after_help = crate::run::EXIT_STATUS)]
+    Run(crate::run::Run),
     /// List the built-in memory models, or print one in the cat language
     Models {
         /// The model to print

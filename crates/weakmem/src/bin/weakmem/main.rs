@@ -10,6 +10,7 @@ mod litmus;
 mod models;
 mod prove;
 mod repair;
+mod run;
 
 use arguments::{Arguments, Command};
 use clap::Parser;
@@ -51,6 +52,7 @@ fn run(format: Format) -> Answer {
         Command::Uarch(design) => hardware::uarch(design, &arguments.common, format),
         Command::Stack(stack) => hardware::stack(stack, &arguments.common, format),
         Command::Rtl(design) => hardware::rtl::run(design, &arguments.common, format),
+        Command::Run(tests) => run::run(tests, &arguments.common, format),
         Command::Litmus { .. } => {
             let command = words.iter().position(|word| word == "litmus");
             words.remove(command.expect("the parser saw it"));

@@ -140,7 +140,7 @@ fn run(
     Ok((text, status(report.verdict())))
 }
 
-fn status(verdict: Verdict) -> Status {
+pub fn status(verdict: Verdict) -> Status {
     match verdict {
         Verdict::Ok => Status::Ok,
         Verdict::Violation => Status::Violation,
@@ -174,7 +174,7 @@ fn check_order(path: &Path, wanted: &str, others: &[&str]) -> Result<(), Diagnos
     Ok(())
 }
 
-fn tell(doubts: Vec<Diagnostic>) {
+pub fn tell(doubts: Vec<Diagnostic>) {
     const MOST: usize = 5;
     let more = (doubts.len() > MOST)
         .then(|| format!("and {} more doubts about the tests", doubts.len() - MOST));
