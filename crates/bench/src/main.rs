@@ -10,6 +10,7 @@ mod designs;
 mod endless;
 mod litmus;
 mod loom;
+mod outcomes;
 mod proofs;
 mod run;
 mod tables;
@@ -55,6 +56,8 @@ enum Mode {
     Litmus(litmus::Arguments),
     /// Time `weakmem check` on Rust beside loom
     Loom(loom::Arguments),
+    /// Count how often `weakmem run` sees a weak outcome, beside litmus7
+    Outcomes(outcomes::Arguments),
     /// Time `weakmem prove` beside Memorax
     Proofs(proofs::Arguments),
 }
@@ -69,6 +72,7 @@ fn main() -> Result<()> {
         Some(Mode::Endless(endless)) => return endless::run(endless, &root, &binary()?),
         Some(Mode::Litmus(litmus)) => return litmus::run(litmus, &root, &binary()?),
         Some(Mode::Loom(loom)) => return loom::run(loom, &root, &binary()?),
+        Some(Mode::Outcomes(it)) => return outcomes::run(it, &root, &binary()?),
         Some(Mode::Proofs(proofs)) => return proofs::run(proofs, &root, &binary()?),
         None => {}
     }

@@ -104,8 +104,9 @@ impl Runner {
         }
         let harness = Harness::new(self.simulator.executable(test)?)?;
         let expectation = self.expect(&self.simulator, test)?;
-        let host = self.host.get_or_init(|| Host::new(self.compiler.as_deref()));
-        let (built, _alone) = (host.as_ref().map_err(Clone::clone)?.build(&harness)?, alone());
+        let host = self.host.get_or_init(|| Host::new(self.compiler.as_deref(), stop));
+        let (built, _alone) =
+            (host.as_ref().map_err(Clone::clone)?.build(&harness, stop)?, alone());
         self.judge(test, expectation, built.run(amount, stop)?)
     }
 

@@ -10,11 +10,12 @@ use itertools::Itertools;
 use litmus::executable::{Executable, Instruction, Piece};
 use source::Diagnostic;
 
-/// `written` gets each instruction's text, with its line.
+/// Assemblers quote one of these two before the test's line, when they complain of an instruction.
+pub const LINE_SIGNS: [&str; 2] = ["litmus-line:", "/* line "];
+
 pub fn functions<I: Isa>(
     test: &Executable,
     threads: &[Vec<Instruction>],
-    written: &mut Vec<(String, u32)>,
 ) -> Result<(String, Vec<Frame>), Diagnostic> {
     let (condition, name) = I::MACHINE;
     let mut text = format!("#if !({condition})\n#error \"this test needs {name}\"\n#endif\n\n");
@@ -29,7 +30,7 @@ pub fn functions<I: Isa>(
         let isa = I::new(&Vec::from_iter(frame.registers())).ok_or_else(|| {
             refusal(test, format!("P{thread} has too many registers: the harness needs a few"))
         })?;
-        let lines = Function { isa, thread, frame: &frame }.lines(code, written);
+        let lines = Function { isa, thread, frame: &frame }.lines(code);
         let lines = lines.iter().map(|it| format!("    \"{it}\\n\"\n")).join("");
         text += &format!("void wm_p{thread}(uint64_t *frame);\n__asm__(\n{lines});\n\n");
         frames.push(frame);
@@ -52,7 +53,7 @@ impl<I: Isa> Function<'_, I> {
         8 * self.frame.place(word)
     }
 
-    fn lines(&self, code: &[Instruction], written: &mut Vec<(String, u32)>) -> Vec<String> {
+    fn lines(&self, code: &[Instruction]) -> Vec<String> {
         let (Function { isa, thread, frame }, end) = (self, self.label("at", code.len()));
         let registers = || frame.registers().map(|it| (it, self.byte(Word::Register(it))));
         let mut lines = Vec::from([".pushsection .text", ".p2align 6"].map(String::from));
@@ -83,8 +84,11 @@ impl<I: Isa> Function<'_, I> {
                     }
                 };
             }
-            lines.push(format!("{text} /* line {} */", instruction.line));
-            written.push((text, instruction.line));
+            let line = instruction.line;
+            lines.extend([
+                format!(r#"# {line} \"litmus-line\""#),
+                format!("{text} /* line {line} */"),
+            ]);
         }
         lines.push(end + ":");
         lines.extend(registers().map(|(it, byte)| isa.store(it, byte)));

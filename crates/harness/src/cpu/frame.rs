@@ -18,13 +18,14 @@ pub enum Word {
 pub struct Frame(pub Vec<Word>);
 
 impl Frame {
-    /// With the words that the code uses, and the registers that are observed.
+    /// With the words that the code uses, and the registers that are set or observed.
     pub fn new(test: &Executable, thread: usize, used: impl Iterator<Item = Word>) -> Frame {
         let observed = test.probes.iter().filter_map(|(_, probe)| match *probe {
             Probe::Register(owner, register) if owner == thread => Some(Word::Register(register)),
             _ => None,
         });
-        Frame(BTreeSet::from_iter(used.chain(observed)).into_iter().collect())
+        let set = test.registers[thread].keys().map(|&it| Word::Register(it));
+        Frame(BTreeSet::from_iter(used.chain(set).chain(observed)).into_iter().collect())
     }
 
     /// The place of a word among the thread's own.

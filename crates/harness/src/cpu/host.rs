@@ -1,5 +1,6 @@
 //! Compiling harnesses, and running them on this machine.
 
+use super::assembly::LINE_SIGNS;
 use super::{HEADER, Harness, RUNTIME, refusal};
 use crate::{Amount, Stop, Tally};
 use source::Diagnostic;
@@ -43,12 +44,16 @@ fn compile(
     text: &str,
     (folder, output): (&Path, &str),
     more: &OsStr,
+    stop: Stop,
 ) -> std::io::Result<Option<String>> {
     let source = folder.join("harness.c");
     std::fs::write(&source, format!("{HEADER}\n{text}"))?;
     let mut command = Command::new(compiler);
     command.args(["-O2", "-pthread", "-o"]).arg(folder.join(output)).arg(source).arg(more);
     let output = command.env("TMPDIR", folder).stdin(Stdio::null()).output()?;
+    if was_stopped(output.status, stop) {
+        return Err(std::io::ErrorKind::Interrupted.into());
+    }
     let complaint =
         || format!("{} ({})", String::from_utf8_lossy(&output.stderr).trim(), output.status);
     Ok((!output.status.success()).then(complaint))
@@ -58,13 +63,13 @@ impl Host {
     /// With no `compiler`, it takes the first of `cc`, `clang` and `gcc` that is there.
     ///
     /// # Errors
-    /// There is none, or it does not work.
-    pub fn new(compiler: Option<&OsStr>) -> Result<Host, Diagnostic> {
+    /// There is none, or it does not work, or `stop` has ended it.
+    pub fn new(compiler: Option<&OsStr>, stop: Stop) -> Result<Host, Diagnostic> {
         let folder = temporary(&std::env::temp_dir())?;
         let names = compiler.map_or(COMPILERS.map(OsStr::new).into(), |it| vec![it]);
         let mut cause = String::new();
-        for name in names {
-            match compile(name, RUNTIME, (folder.path(), "runtime.o"), "-c".as_ref()) {
+        for name in names.into_iter().take_while(|_| !stop()) {
+            match compile(name, RUNTIME, (folder.path(), "runtime.o"), "-c".as_ref(), stop) {
                 Ok(None) => return Ok(Host { compiler: name.into(), folder }),
                 Ok(Some(complaint)) => {
                     let name = name.display();
@@ -80,15 +85,21 @@ impl Host {
 
     /// # Errors
     /// The compiler fails, most likely on an instruction that has no encoding.
-    pub fn build<'a>(&self, harness: &'a Harness) -> Result<Built<'a>, Diagnostic> {
+    pub fn build<'a>(&self, harness: &'a Harness, stop: Stop) -> Result<Built<'a>, Diagnostic> {
         let (folder, runtime) =
             (temporary(self.folder.path())?, self.folder.path().join("runtime.o"));
         let name = self.compiler.display();
-        match compile(&self.compiler, &harness.code, (folder.path(), "harness"), runtime.as_ref()) {
+        match compile(
+            &self.compiler,
+            &harness.code,
+            (folder.path(), "harness"),
+            runtime.as_ref(),
+            stop,
+        ) {
             Ok(None) => Ok(Built { harness, folder }),
             Ok(Some(complaint)) => Err(Diagnostic::at(
                 &harness.test.file,
-                harness.line_in(&complaint),
+                line_in(&complaint).unwrap_or(harness.test.line),
                 format!("{name} cannot compile the test:\n{complaint}"),
             )),
             Err(error) => Err(Diagnostic::new(format!("cannot start {name}: {}", error.kind()))),
@@ -96,14 +107,10 @@ impl Host {
     }
 }
 
-impl Harness {
-    /// The line of the instruction that an assembler quotes, or else that of the test's name.
-    fn line_in(&self, complaint: &str) -> u32 {
-        let squeezed = |text: &str| text.split_whitespace().collect::<String>().to_lowercase();
-        let complaint = squeezed(complaint);
-        let quoted = self.instructions.iter().find(|it| complaint.contains(&squeezed(&it.0)));
-        quoted.map_or(self.test.line, |it| it.1)
-    }
+/// The line of the test that an assembler complains of.
+fn line_in(complaint: &str) -> Option<u32> {
+    let mut after_signs = LINE_SIGNS.iter().flat_map(|it| complaint.split(it).skip(1));
+    after_signs.find_map(|it| it.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok())
 }
 
 impl Built<'_> {

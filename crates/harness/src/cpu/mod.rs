@@ -48,32 +48,29 @@ pub struct Harness {
     code: String,
     /// Of the code. It ties a log to the test that made it.
     fingerprint: String,
-    /// Each instruction as it is in the code, with its line in the test.
-    instructions: Vec<(String, u32)>,
 }
 
 impl Harness {
     /// # Errors
     /// The test is too large, or is in a language for which there is no harness.
     pub fn new(test: Executable) -> Result<Harness, Diagnostic> {
-        let mut instructions = Vec::new();
         let (mut code, frames) = match (&test.threads, test.architecture) {
             (Threads::Routines(threads), Architecture::C) => routine::functions(&test, threads)?,
             (Threads::Assembly(threads), Architecture::X86 | Architecture::X86_64) => {
-                assembly::functions::<isa::X86>(&test, threads, &mut instructions)?
+                assembly::functions::<isa::X86>(&test, threads)?
             }
             (Threads::Assembly(threads), Architecture::AArch64) => {
-                assembly::functions::<isa::AArch64>(&test, threads, &mut instructions)?
+                assembly::functions::<isa::AArch64>(&test, threads)?
             }
             (Threads::Assembly(threads), Architecture::RiscV) => {
-                assembly::functions::<isa::RiscV>(&test, threads, &mut instructions)?
+                assembly::functions::<isa::RiscV>(&test, threads)?
             }
             _ => return Err(refusal(&test, "there is no harness for this language on a CPU")),
         };
         code += &tables::tables(&test, &frames)?;
         let fingerprint = format!("{:x}", md5::compute(&code));
         code += &tables::summary(&test, &fingerprint);
-        Ok(Harness { test, code, fingerprint, instructions })
+        Ok(Harness { test, code, fingerprint })
     }
 
     /// The whole program, in one file.

@@ -16,8 +16,7 @@ type Written = Result<String, String>;
 pub fn functions(test: &Executable, all: &[Routine]) -> Result<(String, Vec<Frame>), Diagnostic> {
     let (mut text, mut frames) = (include_str!("../../runtime/routine.h").to_owned(), Vec::new());
     for (thread, routine) in all.iter().enumerate() {
-        let given = test.registers[thread].keys().map(|&it| Word::Register(it));
-        let frame = Frame::new(test, thread, given);
+        let frame = Frame::new(test, thread, std::iter::empty());
         text += &function(test, thread, routine, &frame)?;
         frames.push(frame);
     }

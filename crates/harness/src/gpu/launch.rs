@@ -82,7 +82,7 @@ impl Stress {
             lines,
             share: random.u32(0..=4),
             pattern: random.u32(0..4),
-            rounds: 4 << random.u32(0..5),
+            rounds: 16 << random.u32(0..5),
         }
     }
 

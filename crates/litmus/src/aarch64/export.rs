@@ -1,7 +1,8 @@
 //! AArch64 for the GNU assembler, from the text that is hashed.
 
-use super::instruction::{Computation, Control, Instruction};
-use super::register::{self, LINK, X0};
+use super::instruction::{Addressing, Change, Computation, Control, Instruction, Transfer};
+use super::register::{self, LINK, Reg, X0};
+use crate::Size;
 use crate::executable::{Piece, RegisterId, Width, spelled};
 use crate::machine::Register;
 use crate::machine::assembly::Export;
@@ -32,6 +33,23 @@ pub(super) fn instruction(
             text = format!("{name} {result},{source},#{rotation},#{top}");
             None
         }
+        Instruction::Compute(
+            result,
+            Computation::Select { condition, then, otherwise, change },
+        ) => {
+            let name = match change {
+                Change::None => "CSEL",
+                Change::Increment => "CSINC",
+                Change::Invert => "CSINV",
+                Change::Negate => "CSNEG",
+            };
+            text = format!("{name} {result},{then},{otherwise},{}", condition.name());
+            None
+        }
+        Instruction::Load(transfer) | Instruction::Store(transfer) => {
+            text = with_true_sizes(&text, transfer);
+            None
+        }
         _ => None,
     };
     if text.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| word == "SP") {
@@ -41,4 +59,18 @@ pub(super) fn instruction(
         let found = register::general(word)?;
         Some(Piece::Register(general(found.register)?, Width::Low(found.size)))
     }))
+}
+
+/// The hash has the wrong size for the first register of some loads, and a test may name an index
+/// that is extended by its whole register.
+fn with_true_sizes(text: &str, transfer: &Transfer) -> String {
+    let size = transfer.signed.unwrap_or(transfer.size.max(Size::Word));
+    let first = Reg { register: transfer.registers.0, size };
+    let (mnemonic, rest) = (text.split(' ').next(), text.split_once(',').map(|it| it.1));
+    let text = format!("{} {first},{}", mnemonic.unwrap_or(""), rest.unwrap_or(""));
+    let Addressing::Indexed(index, Some(_), _) = transfer.addressing else { return text };
+    let [wide, narrow] = [Size::Quad, Size::Word].map(|size| Reg { register: index, size });
+    let narrowed =
+        |text: String, it| text.replace(&format!(",{wide},{it}"), &format!(",{narrow},{it}"));
+    ["UXTW", "SXTW"].into_iter().fold(text, narrowed)
 }

@@ -113,8 +113,10 @@ impl Dialect for X86_64 {
         MemoryTypes::read(frame).map(|types| self.types = types)
     }
 
+    /// To a model, `rip` and `cs` are registers like any other. They come last.
     fn general(register: Register) -> Option<RegisterId> {
-        Self::SYMBOLIC.contains(&register.0).then(|| RegisterId((register.0 - RAX.0).into()))
+        let count = REGISTERS.len() as u16;
+        Some(RegisterId(((register.0 + count - RAX.0) % count).into()))
     }
 
     fn export(&self, instruction: &Instruction, export: &Export) -> Result<Vec<Piece>, String> {

@@ -73,7 +73,7 @@ impl Dialect for X86 {
     }
 
     fn general(register: Register) -> Option<RegisterId> {
-        (register.0 < 8).then_some(RegisterId(register.0.into()))
+        (register < ZERO_FLAG).then_some(RegisterId(register.0.into()))
     }
 
     fn export(&self, instruction: &Instruction, export: &Export) -> Result<Vec<Piece>, String> {

@@ -29,7 +29,7 @@ impl Isa for AArch64 {
     }
 
     fn enter(&self) -> Vec<String> {
-        let mut lines = vec![".arch armv8.3-a".into()];
+        let mut lines = vec![".arch armv8.3-a+lse+rcpc".into()];
         lines.extend(self.saved.iter().map(|it| format!("STR X{it},[SP,#-16]!")));
         lines.push(format!("MOV X{},X0; MOV X{},#-{LAPS}", self.frame, self.laps));
         lines.push("MSR NZCV,XZR; CLREX".into());

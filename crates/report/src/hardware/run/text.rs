@@ -44,7 +44,11 @@ fn table(page: &mut Page, trial: &Trial) {
             page.line(PLAIN, &line(count, word, text));
         }
     }
-    let standing = if trial.is_allowed() { "allowed" } else { "forbidden" };
+    let standing = match (trial.is_allowed(), &test.cut) {
+        (true, _) => "allowed",
+        (false, None) => "forbidden",
+        (false, Some(_)) => "forbidden within the bound on loops",
+    };
     let times = counted(trial.witnesses(), "time");
     page.line(
         PLAIN,

@@ -95,8 +95,12 @@ impl Progress {
             return Ok(Some((runner.read_log(&test, &folder.join(format!("{stem}.log")))?, None)));
         }
         let amount = seconds.map_or(Amount::Runs(*runs), Amount::Time);
-        let trial = runner.run(&test, amount, &|| monitor.is_stopped())?;
-        Ok((trial.runs > 0 || !monitor.is_stopped()).then_some((trial, None)))
+        match runner.run(&test, amount, &|| monitor.is_stopped()) {
+            Ok(trial) => Ok((trial.runs > 0).then_some((trial, None))),
+            // A limit also ends the compiler, and that failure is not the news to tell.
+            Err(_) if monitor.is_stopped() => Ok(None),
+            Err(refusal) => Err(refusal),
+        }
     }
 }
 
