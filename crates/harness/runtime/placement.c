@@ -24,13 +24,14 @@ static void pin(int core) {
 #endif
 }
 
-/* A barrier. All workers call it equally often. */
+/* A barrier. All workers call it equally often. On a busy machine one that sleeps is soon run again,
+   while one that yields tends to come back just when its partner has lost its core. */
 static void meet(struct worker *self) {
     uint64_t step = self->step + 1;
     __atomic_store_n(&self->step, step, __ATOMIC_RELEASE);
     for (int other = 0; other < worker_count; other++)
         for (uint64_t spins = 0; __atomic_load_n(&workers[other].step, __ATOMIC_ACQUIRE) < step;)
-            if (++spins > PATIENCE) sched_yield();
+            if (++spins > PATIENCE) nanosleep(&(struct timespec){0, 20000}, NULL);
 }
 
 /* Different for each variable and instance: a factor is odd, and the capacity a power of two. */

@@ -15,7 +15,7 @@ enum {
     MOST_STRESSERS = 4,
     BATCHES = 256,       /* Then the workers move to other cores. */
     SCRATCH_LINES = 512,
-    PATIENCE = 1 << 22,  /* Spins, after which a wait gives its core away. */
+    PATIENCE = 1 << 19,  /* Spins, after which a wait sleeps. */
 };
 
 /* How an instance went: within the model's bound on loops, beyond it, given up, or within it
