@@ -22,9 +22,15 @@ impl<'f> Reading<'f> {
                     universe.set(|it| if it.turn == Turn::Same { loops } else { others }),
                 ),
                 Term::Input(name) => names.bounds(name, &universe),
-                Term::Computed(Operation::Product, ends) if leads_to_final_writes(formula, [ends[0], ends[1]]) => {
-                    let product = universe.apply(Operation::Product, &[&values[ends[0].index()], &values[ends[1].index()]]);
-                    let possible = universe.set(|it| it.from.reads() || !it.shares_location() || it.age.is_older());
+                Term::Computed(Operation::Product, ends)
+                    if leads_to_final_writes(formula, [ends[0], ends[1]]) =>
+                {
+                    let product = universe.apply(
+                        Operation::Product,
+                        &[&values[ends[0].index()], &values[ends[1].index()]],
+                    );
+                    let possible = universe
+                        .set(|it| it.from.reads() || !it.shares_location() || it.age.is_older());
                     product.and(&Bounds::exact(possible))
                 }
                 Term::Computed(operation, operands) => universe.apply(
@@ -121,7 +127,8 @@ impl<'f> Reading<'f> {
 fn leads_to_final_writes(formula: &Formula, [from, to]: [TermId; 2]) -> bool {
     let term = |it: TermId| &formula.terms[it.index()];
     let is_final = |it| matches!(term(it), Term::Input(name) if name == "FW");
-    is_final(to) && matches!(term(from), Term::Computed(Operation::Difference, both) if is_final(both[1]))
+    is_final(to)
+        && matches!(term(from), Term::Computed(Operation::Difference, both) if is_final(both[1]))
 }
 
 /// What is known of the paths that a relation's pairs are, from least to most.

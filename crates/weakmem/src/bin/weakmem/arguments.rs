@@ -63,6 +63,9 @@ pub enum Command {
     /// Check that a cache-coherence protocol in Murphi provides SC or TSO to every program
     #[command(after_help = crate::coherence::EXIT_STATUS)]
     Protocol(crate::coherence::Coherence),
+    /// Run litmus tests on this machine's CPU or GPU, and hold the outcomes against a model
+    #[command(after_help = crate::run::EXIT_STATUS)]
+    Run(crate::run::Run),
     /// List the built-in memory models, or print one in the cat language
     Models {
         /// The model to print

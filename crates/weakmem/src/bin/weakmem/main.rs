@@ -12,6 +12,7 @@ mod models;
 mod monitor;
 mod prove;
 mod repair;
+mod run;
 
 use arguments::{Arguments, Command};
 use clap::Parser;
@@ -55,6 +56,7 @@ fn run(format: Format) -> Answer {
         Command::Rtl(design) => hardware::rtl::run(design, &arguments.common, format),
         Command::Monitor(traces) => monitor::run(traces, &arguments.common, format),
         Command::Protocol(protocol) => coherence::run(protocol, &arguments.common, format),
+        Command::Run(tests) => run::run(tests, &arguments.common, format),
         Command::Litmus { .. } => {
             let command = words.iter().position(|word| word == "litmus");
             words.remove(command.expect("the parser saw it"));
