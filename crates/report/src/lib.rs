@@ -2,7 +2,7 @@
 //!
 //! Everything here returns a string, and the command line prints it. Output holds no timings but
 //! herd7's `Time` line, so it can be diffed. Depends on `graph`, `model`, `bytecode` (for names and
-//! lines), `compare`, `finite`, `linearize`, `litmus`, `repair`, `uarch`, `unbounded`, `uspec`, `simulate`
+//! lines), `compare`, `finite`, `linearize`, `litmus`, `monitor`, `repair`, `uarch`, `unbounded`, `uspec`, `simulate`
 //! and `source`.
 
 mod census;

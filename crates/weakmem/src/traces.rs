@@ -46,7 +46,7 @@ impl Judge {
             let dialect = match lower.as_str() {
                 "armv8" => Dialect::AArch64,
                 "riscv" | "wmo" => Dialect::RiscV,
-                _ => Dialect::X86,
+                _ => Dialect::X86_64,
             };
             let (cat, table) = (OnceCell::new(), Ok(table));
             return Ok(Judge { name: lower, setup, cat, dialect, table, sees_times: true });
@@ -121,7 +121,7 @@ impl Judge {
         let name = format!("trace{}", trace.operations.iter().map(|it| it.line).min().unwrap_or(0));
         monitor::litmus(trace, self.dialect, &name).or_else(|cause| {
             match Model::named(&self.name) {
-                Some(_) if self.dialect == Dialect::X86 => {
+                Some(_) if self.dialect == Dialect::X86_64 => {
                     monitor::litmus(trace, Dialect::RiscV, &name)
                 }
                 _ => Err(cause),
@@ -170,7 +170,7 @@ fn choose_dialect(cat: &Named) -> Result<(Dialect, Result<Shape, Diagnostic>), D
     for dialect in Dialect::ALL {
         let probe = Shape::probe(dialect);
         let language = match dialect {
-            Dialect::X86 => model::Language::Any,
+            Dialect::X86_64 | Dialect::X86 => model::Language::Any,
             Dialect::RiscV => model::Language::RiscV,
             Dialect::AArch64 => model::Language::AArch64,
         };

@@ -5,6 +5,8 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
     /// It has no dependencies, and here no accesses of mixed sizes.
+    X86_64,
+    /// Likewise, for models that take only the tests of 32 bits.
     X86,
     /// An update is an exclusive pair.
     RiscV,
@@ -17,6 +19,8 @@ type BySize = [Option<&'static str>; 4];
 
 pub(super) struct Syntax {
     pub head: &'static str,
+    /// The type of variables and registers.
+    pub word: &'static str,
     /// Those that are free for addresses and results, as the head and the condition spell them.
     pub registers: Vec<String>,
     pub load: BySize,
@@ -39,15 +43,16 @@ pub(super) struct Arithmetic {
 
 impl Dialect {
     /// All of them.
-    pub const ALL: [Dialect; 3] = [Dialect::RiscV, Dialect::X86, Dialect::AArch64];
+    pub const ALL: [Dialect; 4] = [Dialect::RiscV, Dialect::X86_64, Dialect::X86, Dialect::AArch64];
 
     pub(super) fn syntax(self) -> Syntax {
         let numbered = |letter, numbers: std::ops::Range<u32>| {
             numbers.map(|it| format!("{letter}{it}")).collect()
         };
         match self {
-            Dialect::X86 => Syntax {
+            Dialect::X86_64 => Syntax {
                 head: "X86_64",
+                word: "uint64_t",
                 registers: "rax rbx rcx rdx rsi rdi r8 r9 r10 r11 r12 r13 r14 r15"
                     .split(' ')
                     .map(String::from)
@@ -59,8 +64,20 @@ impl Dialect {
                 sync: "mfence",
                 arithmetic: None,
             },
+            Dialect::X86 => Syntax {
+                head: "X86",
+                word: "int",
+                registers: ["EAX", "EBX", "ECX", "EDX", "ESI", "EDI"].map(String::from).into(),
+                load: [None, None, None, Some("MOV {r},[{a}]")],
+                store: [None, None, None, Some("MOV [{a}],${v}")],
+                update: [None, None, None, Some("MOV {r},${v}; XCHG [{a}],{r}")],
+                can_fail: false,
+                sync: "MFENCE",
+                arithmetic: None,
+            },
             Dialect::RiscV => Syntax {
                 head: "RISCV",
+                word: "uint64_t",
                 registers: numbered('x', 4..32),
                 load: ["lbu {r},0({a})", "lhu {r},0({a})", "lwu {r},0({a})", "ld {r},0({a})"]
                     .map(Some),
@@ -83,6 +100,7 @@ impl Dialect {
             },
             Dialect::AArch64 => Syntax {
                 head: "AArch64",
+                word: "uint64_t",
                 registers: numbered('X', 3..31),
                 load: ["LDRB {w},[{a}]", "LDRH {w},[{a}]", "LDR {w},[{a}]", "LDR {r},[{a}]"]
                     .map(Some),

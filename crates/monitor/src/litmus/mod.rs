@@ -52,7 +52,9 @@ pub fn litmus(trace: &Trace, dialect: Dialect, name: &str) -> Result<String, Unw
     };
     let variables: Vec<_> =
         accesses().map(|it| writer.place(it).map(|it| it.variable)).try_collect()?;
-    writer.initial.push(variables.iter().unique().map(|it| format!("uint64_t {it};")).join(" "));
+    writer.initial.push(
+        variables.iter().unique().map(|it| format!("{} {it};", writer.syntax.word)).join(" "),
+    );
     let (finals, others): (Vec<&Operation>, Vec<&Operation>) =
         trace.operations.iter().partition(|it| it.action == Action::Final);
     let threads = others.into_iter().into_group_map_by(|it| it.thread);
@@ -165,7 +167,7 @@ impl Writer {
                     return Ok(String::new());
                 };
                 let register = register.ok_or(Unwritable::Registers)?;
-                initial.push(format!("uint64_t {number}:{register};"));
+                initial.push(format!("{} {number}:{register};", self.syntax.word));
                 Ok(register).inspect(|it| self.condition.push(format!("{number}:{it}={value}")))
             };
             let register = result(operation.reads(), &read)?;

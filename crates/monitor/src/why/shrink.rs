@@ -4,7 +4,7 @@
 //! stays as a store. So a model that forbids the part forbids the whole for the same reason.
 
 use crate::problem::Memory;
-use crate::{Action, Operation, Trace};
+use crate::{Action, Mask, Operation, Trace};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use source::Diagnostic;
@@ -101,6 +101,12 @@ impl Shrinker<'_> {
     }
 
     fn adopt(&mut self, smaller: Trace) -> Result<bool, Halt> {
+        // Without the masks that split an address, a torn value is one that nobody stores.
+        if self.trace.operations.iter().any(|it| it.mask != Mask::ALL)
+            && Memory::of(&smaller).is_err()
+        {
+            return Ok(false);
+        }
         let is_allowed = (self.judge)(&smaller).map_err(Halt::Refused)?.ok_or(Halt::Stopped)?;
         if !is_allowed {
             self.trace = smaller;

@@ -78,7 +78,7 @@ fn a_shrunk_trace_is_forbidden_and_needs_each_of_its_reads() {
             let mut smaller = part.clone();
             smaller.operations.remove(place);
             assert!(
-                orders::allows(&smaller, Order::Wmo),
+                orders::allows(&smaller, Order::Wmo) || check_sources(&smaller).is_err(),
                 "seed {seed} needs no line {place}:\n{part}"
             );
         }
