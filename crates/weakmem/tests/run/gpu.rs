@@ -2,6 +2,7 @@
 
 use crate::support::{self, Run};
 use crate::{Bench, NO_READS, assert_all_counted, assert_refused, entry, seen};
+use std::collections::HashMap;
 
 const MP: &str = "PTX MP
 { x=0; y=0; }
@@ -144,6 +145,48 @@ exists (0:r=0)";
         code("out/cl.ptx", 0),
         "st.weak st.release.cta fence.acq_rel.sys fence.sc.gpu ld.acquire.gpu fence.sc.gpu"
     );
+}
+
+/// What a statement of P0 leaves in a register before its first branch, if `%zero` and `%one` are
+/// other numbers, as they may be for all that the assembler knows.
+fn as_the_assembler_sees(kernel: &str, statement: usize, r0: u32, register: &str) -> u32 {
+    let mut values = HashMap::from([("%zero", 0x1234_5677), ("%one", 0x0765_4321), ("%r0", r0)]);
+    for line in kernel.split_once(&format!("P0_{statement}:")).unwrap().1.lines().skip(1) {
+        let words = Vec::from_iter(line.split([' ', ',', ';']).filter(|it| !it.is_empty()));
+        let at = |place: usize| words[place].parse().unwrap_or_else(|_| values[words[place]]);
+        let value: u32 = match words[0].split('.').next().unwrap() {
+            "add" => at(2).wrapping_add(at(3)),
+            "sub" => at(2).wrapping_sub(at(3)),
+            "mul" => at(2).wrapping_mul(at(3)),
+            "mad" => at(2).wrapping_mul(at(3)).wrapping_add(at(4)),
+            "and" => at(2) & at(3),
+            "or" => at(2) | at(3),
+            "xor" => at(2) ^ at(3),
+            _ => break,
+        };
+        values.insert(words[1], value);
+    }
+    values[register]
+}
+
+#[test]
+fn no_false_dependency_can_be_folded_away() {
+    let mut cases = Vec::new();
+    for operands in ["r0, 0", "0, r0", "r0, r0"] {
+        let names = ["and", "mul", "sub", "xor"];
+        cases.extend(names.map(|it| (format!("{it} r1, {operands}"), "%r1")));
+        cases.push((format!("beq {operands}, L"), "%c"));
+    }
+    let rows = String::from_iter(cases.iter().map(|it| format!("{};\n", it.0)));
+    let test = format!("PTX t\n{{}}\nP0@cta 0, gpu 0;\nld.weak r0, x;\n{rows}L: ;\nexists (x=0)");
+    let bench = Bench::with(&[("t.litmus", &test)]);
+    assert_eq!(bench.run("t.litmus --emit out").status, Some(0));
+    let kernel = bench.read("out/t.ptx");
+    for (statement, (text, register)) in (1..).zip(cases) {
+        let [one, other] =
+            [0, 999].map(|r0| as_the_assembler_sees(&kernel, statement, r0, register));
+        assert_ne!(one, other, "`{text}` does not need r0");
+    }
 }
 
 #[test]

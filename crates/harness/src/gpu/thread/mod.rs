@@ -114,10 +114,11 @@ impl Writer<'_> {
         }
     }
 
-    /// Puts two operands in `%a` and `%b`, each hidden in another way.
+    /// Puts two operands in `%a` and `%b`, each hidden in another way. A product alone would not
+    /// hide the number 0.
     fn hide(&mut self, sides: [Operand; 2]) {
         let [left, right] = sides.map(|it| self.operand(it));
-        emit!(self, "add.s32 %a, %zero, {left}", "mul.lo.s32 %b, %one, {right}");
+        emit!(self, "add.s32 %a, %zero, {left}", "mad.lo.s32 %b, %one, {right}, %zero");
     }
 
     /// Puts the address in `%at`.
@@ -257,7 +258,8 @@ impl Writer<'_> {
             Some((operation, sides)) => {
                 let name = comparison(operation).ok_or("such a jump")?;
                 self.hide(sides);
-                emit!(self, "or.b32 %c, %a, %b", "and.b32 %c, %c, %zero", "setp.ne.u32 %p, %c, 0");
+                // Not `or`: a hidden 0 is `%zero`, and `(%a | %zero) & %zero` does not need `%a`.
+                emit!(self, "xor.b32 %c, %a, %b", "and.b32 %c, %c, %zero", "setp.ne.u32 %p, %c, 0");
                 emit!(self, "@%p bra DONE", "setp.{name}.s32 %p, %a, %b");
             }
             None => emit!(self, "setp.eq.u32 %p, 0, 0"),
