@@ -13,6 +13,7 @@ use super::Harness;
 use crate::{Course, Tally};
 use litmus::{Address, Value, VariableId};
 use source::Diagnostic;
+use std::collections::BTreeSet;
 
 impl Harness {
     /// Adds the counts of a log. `file` is for messages.
@@ -20,7 +21,7 @@ impl Harness {
     /// # Errors
     /// It is of another test, or is damaged.
     pub fn read_log(&self, file: &str, text: &str, tally: &mut Tally) -> Result<(), Diagnostic> {
-        let (mut open, mut blocks) = (None, 0);
+        let (mut open, mut sizes) = (None, BTreeSet::new());
         for (line, text) in (1..).zip(text.lines()) {
             let error = |message: &str| Diagnostic::at(file, line, message);
             match (open, &Vec::from_iter(text.split_whitespace())[..]) {
@@ -28,11 +29,11 @@ impl Harness {
                     if *fingerprint != self.fingerprint {
                         return Err(error("this log is of another test, or of other options"));
                     }
-                    self.describe(cores.parse().map_err(|_| error("expected a number"))?, tally);
+                    sizes.insert(cores.parse().map_err(|_| error("expected a number"))?);
                     open = Some(line);
                 }
                 (None, _) | (_, []) => {}
-                (Some(_), ["end"]) => (open, blocks) = (None, blocks + 1),
+                (Some(_), ["end"]) => open = None,
                 (Some(_), words) => {
                     let (count, course, values) =
                         self.row(words).ok_or_else(|| error("this is no row of the harness"))?;
@@ -40,20 +41,25 @@ impl Harness {
                 }
             }
         }
-        match (open, blocks) {
+        match (open, sizes.first().zip(sizes.last())) {
             (Some(line), _) => {
                 Err(Diagnostic::at(file, line, "this log is cut off before its `end`"))
             }
-            (None, 0) => Err(Diagnostic::at(file, 0, "this is no log of a harness")),
-            (None, _) => Ok(()),
+            (None, None) => Err(Diagnostic::at(file, 0, "this is no log of a harness")),
+            (None, Some((&fewest, &most))) => {
+                self.describe(fewest, most, tally);
+                Ok(())
+            }
         }
     }
 
-    fn describe(&self, cores: usize, tally: &mut Tally) {
+    /// The blocks of one log can differ in their number of cores.
+    fn describe(&self, fewest: usize, most: usize, tally: &mut Tally) {
         let threads = self.test.registers.len();
-        tally.machine = format!("{cores} core{}", if cores == 1 { "" } else { "s" });
+        let from = if fewest < most { format!("{fewest} to ") } else { String::new() };
+        tally.machine = format!("{from}{most} core{}", if most == 1 { "" } else { "s" });
         let shared = || format!("{threads} threads took turns on {}", tally.machine);
-        tally.shortfalls = Vec::from_iter((cores < threads).then(shared));
+        tally.shortfalls = Vec::from_iter((most < threads).then(shared));
     }
 
     fn row(&self, words: &[&str]) -> Option<(u64, Course, Vec<Value>)> {

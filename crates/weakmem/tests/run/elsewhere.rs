@@ -53,6 +53,19 @@ fn store_buffering_is_allowed_by_tso_and_a_violation_of_sc() {
 }
 
 #[test]
+fn a_log_of_runs_on_different_numbers_of_cores_says_so() {
+    let bench = Bench::with(&[("sb.litmus", SB)]);
+    bench.forge("sb", "3 near 0:EAX=0 1:EAX=0");
+    let log = bench.read("out/sb.log");
+    bench.write("out/sb.log", &(log.clone() + &log.replace("cores 2", "cores 1")));
+    let run = bench.run("sb.litmus --logs out --json");
+    assert_all_counted(&run, 6);
+    let test = &run.json()["tests"][0];
+    assert_eq!(test["machine"], "1 to 2 cores");
+    assert_eq!(test["bounds"], serde_json::json!([]));
+}
+
+#[test]
 fn a_racy_test_has_no_forbidden_state() {
     let racy = "C racy\n{}\nP0(int *x) { *x = 1; }\nP1(int *x) { r = *x; }\nexists (1:r=7)";
     let bench = Bench::with(&[("racy.litmus", racy)]);
