@@ -101,8 +101,8 @@ pub struct Quantifier {
 pub enum Domain {
     /// All values of the variable's type.
     Type,
-    /// From, to and by.
-    Steps(Box<[Expr; 3]>),
+    /// From, to and perhaps by.
+    Steps(Vec<Expr>),
 }
 
 #[derive(Debug)]

@@ -36,6 +36,8 @@ pub struct Machine<'a> {
     places: Vec<usize>,
     /// The marks that the last rule has called, with their arguments.
     pub marks: Vec<(SiteId, Vec<Cell>)>,
+    /// The line of the last rule's latest loop that has counted down without a `by`.
+    pub counted_down: Option<u32>,
     statements: u32,
 }
 
@@ -43,7 +45,15 @@ impl<'a> Machine<'a> {
     pub fn new(program: &'a Program, unlimited: TypeId) -> Self {
         let places = program.variables.iter().map(|it| it.cell).collect();
         let cells = vec![None; program.cells];
-        Machine { program, unlimited, cells, places, marks: Vec::new(), statements: 0 }
+        Machine {
+            program,
+            unlimited,
+            cells,
+            places,
+            marks: Vec::new(),
+            counted_down: None,
+            statements: 0,
+        }
     }
 
     /// The cells of the state variables.
@@ -54,13 +64,23 @@ impl<'a> Machine<'a> {
 
     /// Whether the guard of a rule holds. It changes no state variable.
     pub fn enables(&mut self, rule: &Rule, arguments: &[i64]) -> Ran<bool> {
+        self.holds(&rule.context, arguments, rule.guard.as_ref())
+    }
+
+    /// The same for any condition inside rulesets and aliases.
+    pub fn holds(
+        &mut self,
+        context: &Context,
+        arguments: &[i64],
+        condition: Option<&Expr>,
+    ) -> Ran<bool> {
         self.marks.clear();
-        self.statements = 0;
-        for (parameter, &argument) in rule.context.parameters.iter().zip(arguments) {
+        (self.counted_down, self.statements) = (None, 0);
+        for (parameter, &argument) in context.parameters.iter().zip(arguments) {
             self.cells[self.places[parameter.variable.0]] = Some(argument);
         }
-        self.bind(&rule.context.aliases)?;
-        rule.guard.as_ref().map_or(Ok(true), |guard| Ok(self.number(guard)? != 0))
+        self.bind(&context.aliases)?;
+        condition.map_or(Ok(true), |it| Ok(self.number(it)? != 0))
     }
 
     pub fn fire(&mut self, rule: &Rule, arguments: &[i64]) -> Ran<()> {
@@ -77,11 +97,25 @@ impl<'a> Machine<'a> {
                 let values = self.program.values(self.program[over.variable].ty);
                 [*values.start(), *values.end(), 1]
             }
-            Domain::Steps(it) => [self.number(&it[0])?, self.number(&it[1])?, self.number(&it[2])?],
+            Domain::Steps(it) => self.steps(it)?,
         };
-        let all =
-            std::iter::successors(Some(from), move |it| it.checked_add(by).filter(|_| by != 0));
+        let all = std::iter::successors(Some(from), move |it| it.checked_add(by));
         Ok(all.take_while(move |&it| if by > 0 { it <= to } else { it >= to }))
+    }
+
+    /// From, to and by. In Rumur no loop is empty: it counts towards its end, or is an error.
+    fn steps(&mut self, steps: &[Expr]) -> Ran<[i64; 3]> {
+        let (from, to, line) = (self.number(&steps[0])?, self.number(&steps[1])?, steps[0].line);
+        let by = match steps.get(2) {
+            Some(by) => self.number(by)?,
+            None if to < from => {
+                self.counted_down = Some(line);
+                -1
+            }
+            None => 1,
+        };
+        let ends = by > 0 && from <= to || by < 0 && from >= to;
+        if ends { Ok([from, to, by]) } else { Err(Halt::Trapped(line)) }
     }
 
     fn body(&mut self, locals: &[VariableId], body: &[Stmt]) -> Ran<Flow> {

@@ -138,6 +138,8 @@ impl Builder<'_> {
                 }
                 let pick = if picks { PICK } else { "" };
                 self.insert(rule.body_start, format!("{RESERVED}start({pick});"));
+            } else if self.pass == Pass::Progress {
+                self.insert(rule.body_start, format!("{RESERVED}step();"));
             }
         }
     }

@@ -1,9 +1,10 @@
 -- With one value, and so few states: can each core always go on, and each store enter `co`?
--- One core is watched. Its parity can take both values again exactly if it can go on loading.
+-- One core is watched. It can go on loading exactly if, from each state, a rule can be reached
+-- that loads for it, however many times.
 
 var
   $watched: {Core};
-  $parity: boolean;
+  $has_loaded: boolean;
   $waiting: 0..{MOST};
 
 {RANKS}
@@ -11,15 +12,21 @@ var
 procedure $start($pick: {Core});
 begin
   $watched := $pick;
-  $parity := false;
+  $has_loaded := false;
   $waiting := 0;
+end;
+
+-- Each rule begins with this.
+procedure $step();
+begin
+  $has_loaded := false;
 end;
 
 procedure $load($c: {Core}; $a: {Address}; $v: {Value});
 begin
   if isundefined($c) | isundefined($a) | isundefined($v) then error "$misuse" end;
   {LOAD_COVERS}
-  if $c = $watched then $parity := !$parity end;
+  if $c = $watched then $has_loaded := true end;
 end;
 
 procedure $store($c: {Core}; $a: {Address}; $v: {Value});
@@ -46,6 +53,5 @@ begin
   if isundefined($c) then error "$misuse" end;
 end;
 
-liveness "$stuck" $parity;
-liveness "$stuck" !$parity;
+liveness "$stuck" $has_loaded;
 liveness "$waits" $waiting = 0;

@@ -9,7 +9,7 @@ mod sequel;
 mod trace;
 
 use crate::class::nodes;
-use crate::murphi::machine::Halt;
+use crate::murphi::machine::{Halt, Machine};
 use crate::murphi::*;
 use crate::product::{Label, PICK, Product};
 use crate::rumur::{self, Transition};
@@ -45,6 +45,8 @@ pub fn explain(
         (Some(Misuse::Wrong(line, message)), ..) => {
             return Err(refusal(protocol, &run, line, &message));
         }
+        // With a value for each store, it may fail in a run that Rumur took for another error.
+        (_, _, Some(Halt::Failed(id))) => failure(&program[id], "assertion"),
         (_, Some(Label::Cycle), None) => Fault::Forbidden(refute(protocol, model, &mut run)?),
         (_, Some(Label::Stuck), None) => Fault::Deadlock(picked),
         (_, Some(Label::Waits), None) => {
@@ -59,14 +61,10 @@ pub fn explain(
             let what = match property.category {
                 Category::Invariant => "invariant",
                 Category::Liveness => "liveness property",
-                _ if halt == Some(Halt::Failed(id))
-                    || halt.is_none() && is_in_routine(program, id) =>
-                {
-                    "assertion"
-                }
+                _ if halt.is_none() && is_in_routine(program, id) => "assertion",
                 _ => return Err(Diverges("an assertion holds where Rumur says that it fails")),
             };
-            Fault::Property { what, name: property.name.clone(), line: property.line }
+            failure(property, what)
         }
         (_, None, None) if error.message == "deadlock" => {
             let can_fire = |(rule, arguments): (&Rule, Vec<i64>)| {
@@ -77,9 +75,13 @@ pub fn explain(
             }
             Fault::Deadlock(None)
         }
-        _ => trap(&error.message, halt)?,
+        _ => trap(protocol, &run, &error.message, halt)?,
     };
     Ok(Witness { fault, steps: run.steps(), events: run.events })
+}
+
+fn failure(property: &Property, what: &'static str) -> Fault {
+    Fault::Property { what, name: property.name.clone(), line: property.line }
 }
 
 /// Such an assertion can also fail after the last step, in a call from a guard or an invariant.
@@ -88,19 +90,38 @@ fn is_in_routine(program: &Program, id: PropertyId) -> bool {
     all.any(|node| matches!(node, Node::Stmt(Stmt { kind: StmtKind::Property(it, _), .. }) if *it == id))
 }
 
-fn trap(message: &str, halt: Option<Halt>) -> Result<Fault, Unconfirmed> {
+fn trap(
+    protocol: &Protocol,
+    run: &Run,
+    message: &str,
+    halt: Option<Halt>,
+) -> Result<Fault, Unconfirmed> {
     let (line, text) = rumur::located(message).unwrap_or((0, message));
-    let text = text.split(" within ").next().unwrap_or(text).to_owned();
+    let mut text = text.split(" within ").next().unwrap_or(text).to_owned();
+    let mut machine = run.machine.clone();
+    let halt = halt.or_else(|| halt_of_a_claim(protocol, &mut machine));
+    if let Some(line) = halt.and(machine.counted_down).or(run.machine.counted_down) {
+        text +=
+            &format!(" (the loop at line {line} ends below its start, and Rumur then counts down)");
+    }
     match halt {
         _ if text.contains(RESERVED) => Err(Diverges("the monitor fails in a sound run")),
         Some(Halt::Trapped(own)) => Ok(Fault::Trap(if line == 0 { own } else { line }, text)),
-        // The plain machine lets an undefined value be copied, and evaluates no invariant.
+        // The plain machine lets an undefined value be copied.
         _ if line != 0 => Ok(Fault::Trap(line, text)),
         _ => Err(Diverges("Rumur's run has no error")),
     }
 }
 
-/// Says why the last step did not come to its end, if so.
+/// Why some property outside the rules cannot be evaluated, if so.
+fn halt_of_a_claim(protocol: &Protocol, machine: &mut Machine) -> Option<Halt> {
+    protocol.program.claims.iter().find_map(|Claim { context, condition, .. }| {
+        sequel::choices(protocol, context)
+            .find_map(|arguments| machine.holds(context, &arguments, Some(condition)).err())
+    })
+}
+
+/// Says why the last step did not come to its end, if so. An assertion that fails ends the run.
 fn replay<'a>(
     protocol: &'a Protocol,
     product: &Product,
@@ -120,6 +141,7 @@ fn replay<'a>(
             _ if run.misuse.is_some() => break,
             Ok(()) => {}
             Err(halt) if at + 1 == transitions.len() => return Ok(Some(halt)),
+            Err(halt @ Halt::Failed(_)) => return Ok(Some(halt)),
             Err(_) => return Err(Diverges("a rule of Rumur's run cannot fire")),
         }
     }

@@ -1,8 +1,8 @@
 //! Letting a run go on, until its loads show what so far only the order of its commits does.
 
 use super::run::Run;
-use crate::murphi::Rule;
 use crate::murphi::machine::Machine;
+use crate::murphi::{Context, Rule};
 use crate::{Event, Mark, Protocol};
 use itertools::Itertools;
 use std::collections::{HashSet, VecDeque};
@@ -14,20 +14,21 @@ const MOST_STATES: usize = 5_000;
 /// The most instances of one rule.
 const MOST_INSTANCES: usize = 10_000;
 
-/// Each rule with each choice of its arguments, but with only one value.
+/// Each rule with each of its [`choices`].
 pub fn instances(protocol: &Protocol) -> Vec<(&Rule, Vec<i64>)> {
+    let rules = protocol.program.rules.iter().filter(|it| !it.is_start);
+    rules.flat_map(|rule| choices(protocol, &rule.context).map(move |it| (rule, it))).collect()
+}
+
+/// Each choice of the arguments of some rulesets, but with only one value.
+pub fn choices(protocol: &Protocol, context: &Context) -> impl Iterator<Item = Vec<i64>> + use<> {
     let Protocol { program, signature, .. } = protocol;
-    let (mut machine, mut all) = (Machine::new(program, signature.value), Vec::new());
-    for rule in program.rules.iter().filter(|it| !it.is_start) {
-        let domains = Vec::from_iter(rule.context.parameters.iter().map(|over| {
-            let most =
-                if program[over.variable].ty == signature.value { 1 } else { MOST_INSTANCES };
-            Vec::from_iter(machine.domain(over).into_iter().flatten().take(most))
-        }));
-        let choices = domains.into_iter().multi_cartesian_product().take(MOST_INSTANCES);
-        all.extend(choices.map(|arguments| (rule, arguments)));
-    }
-    all
+    let mut machine = Machine::new(program, signature.value);
+    let domains = Vec::from_iter(context.parameters.iter().map(|over| {
+        let most = if program[over.variable].ty == signature.value { 1 } else { MOST_INSTANCES };
+        Vec::from_iter(machine.domain(over).into_iter().flatten().take(most))
+    }));
+    domains.into_iter().multi_cartesian_product().take(MOST_INSTANCES)
 }
 
 /// A way on, with no further store, to a run that `is_forbidden`. It adds one load at a time.

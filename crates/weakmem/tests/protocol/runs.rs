@@ -95,6 +95,47 @@ fn other_errors_of_the_model_are_violations() {
     }
 }
 
+/// With a counter `n` from 0, and `code` at the end of the rule that drains a buffer.
+fn counting(code: &str) -> File {
+    let file = File::small().edit("startstate begin", "var n: 0..3;\nstartstate begin n := 0;");
+    file.edit(COMMIT, &format!("{COMMIT}\n{code} -- here"))
+}
+
+#[test]
+fn a_loop_that_ends_below_its_start_counts_down_and_a_trap_says_so() {
+    let file = counting("for i := 0 to n - 1 do n := i end;");
+    let error = &file.report("--model tso", "violation")["error"];
+    let hint = format!("the loop at line {} ends below its start", file.line("-- here"));
+    assert!(error["kind"] == "trap" && error.to_string().contains(&hint), "{error:#}");
+    if is_slow() {
+        let twice = counting("for i := 1 to n do n := n + 1 end; assert n != 2;");
+        assert_eq!(fault(&twice, Some("-- here")), "assertion");
+        let endless = counting("for i := 1 to n by 1 do n := 0 end;");
+        assert_eq!(fault(&endless, Some("-- here")), "trap");
+    }
+}
+
+#[test]
+fn an_assertion_on_values_that_fails_on_the_way_to_another_error_is_the_violation() {
+    let file = counting("assert b.data = 0;\nn := n + 2;");
+    assert_eq!(fault(&file, Some("assert b.data")), "assertion");
+}
+
+#[test]
+fn a_trap_in_an_invariant_is_at_its_line() {
+    if is_slow() {
+        let narrow = "function narrow(x: 0..1): boolean; begin return true end;";
+        let file = counting("n := 2;").and(narrow).and("invariant narrow(n);");
+        assert_eq!(fault(&file, Some("invariant")), "trap");
+    }
+}
+
+#[test]
+fn a_core_that_always_loads_twice_in_one_rule_is_not_stuck() {
+    let twice = "rule \"load\" !b.full ==> begin mark_load(c, a, memory[a]);";
+    File::small().edit("rule \"load\" true ==> begin", twice).report("--model tso", "ok");
+}
+
 #[test]
 fn a_mark_or_an_access_that_no_run_reaches_is_inconclusive() {
     let file = File::small()

@@ -213,10 +213,11 @@ impl Parser {
         let (ty, domain) = if self.eat(":=") {
             let from = self.expression()?;
             self.expect("to")?;
-            let to = self.expression()?;
-            let one = constant(1, TypeId::INTEGER, line);
-            let by = if self.eat("by") { self.expression()? } else { one };
-            (TypeId::INTEGER, Domain::Steps(Box::new([from, to, by])))
+            let mut steps = vec![from, self.expression()?];
+            if self.eat("by") {
+                steps.push(self.expression()?);
+            }
+            (TypeId::INTEGER, Domain::Steps(steps))
         } else {
             self.expect(":")?;
             (self.simple_type()?, Domain::Type)
