@@ -145,6 +145,11 @@ impl Model {
         Self::NAMES.iter().position(|&it| it == name).map(|place| all[place]())
     }
 
+    /// Whether all of program order is kept, so that a barrier has nothing to do.
+    pub fn is_sequential(&self) -> bool {
+        Kind::ALL.into_iter().all(|it| self.after(Scope::Always, Kinds::of(it)) == Kinds::ALL)
+    }
+
     /// What the rows of one scope keep after an access of any of these kinds.
     pub(crate) fn after(&self, scope: Scope, earlier: Kinds) -> Kinds {
         earlier.iter().fold(Kinds::NONE, |all, it| all | self.kept[scope as usize][it as usize])

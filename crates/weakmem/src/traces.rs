@@ -32,7 +32,8 @@ pub struct Judge {
     dialect: Dialect,
     /// Or why it has none.
     table: Result<Model, String>,
-    sees_times: bool,
+    /// Of a cat file, unless it needs more than sets and relations.
+    shape: Option<Shape>,
 }
 
 impl Judge {
@@ -49,7 +50,7 @@ impl Judge {
                 _ => Dialect::X86_64,
             };
             let (cat, table) = (OnceCell::new(), Ok(table));
-            return Ok(Judge { name: lower, setup, cat, dialect, table, sees_times: true });
+            return Ok(Judge { name: lower, setup, cat, dialect, table, shape: None });
         }
         let takes = || format!("`monitor` takes {}, or a .cat file", Model::NAMES.join(", "));
         if !name.ends_with(".cat") && !std::path::Path::new(name).is_file() {
@@ -59,20 +60,22 @@ impl Judge {
         let (dialect, shape) = choose_dialect(&cat)?;
         let table =
             shape.as_ref().map_err(Diagnostic::to_string).and_then(|it| it.model().map_err(misfit));
-        let sees_times = shape.is_ok_and(|it| it.sees_times());
-        Ok(Judge { name: name.into(), setup, cat: cat.into(), dialect, table, sees_times })
+        Ok(Judge { name: name.into(), setup, cat: cat.into(), dialect, table, shape: shape.ok() })
     }
 
-    /// How results name the model.
-    pub fn name(&self) -> &str {
-        &self.name
+    /// A warning for traces with barriers, if those mean nothing to a model that may have others.
+    pub fn doubt(&self) -> Option<String> {
+        let is_sequential = self.table.as_ref().is_ok_and(Model::is_sequential);
+        self.shape.as_ref().filter(|it| !it.sees_barriers() && !is_sequential).map(|_| {
+            format!("`sync` orders nothing under {}, which uses none of F, MFENCE, Fence.rw.rw and DMB.SY", self.name)
+        })
     }
 
     /// The table for a trace, or why there is none.
     fn table(&self, trace: &Trace) -> Result<&Model, &str> {
-        if !self.sees_times
-            && self.table.is_ok()
-            && trace.operations.iter().any(|it| it.end != Operation::NEVER)
+        if self.table.is_ok()
+            && self.shape.as_ref().is_some_and(|it| !it.sees_times())
+            && trace.has_responses()
         {
             return Err(
                 "it computes dependencies from registers, and the trace has times (--ignore-times drops them)",
@@ -98,8 +101,9 @@ impl Judge {
         monitor::check_sources(trace)?;
         let refuse = |line, problem: String| {
             let message = format!(
-                "{problem}. Under {}, a trace is run as a litmus test, since {cause}",
-                self.name
+                "{problem}. Under {}, a trace is run as a litmus test, since {cause}. The built-in {} take any trace",
+                self.name,
+                Model::NAMES.join(", ")
             );
             Diagnostic::at(&trace.file, line, message)
         };
@@ -109,15 +113,22 @@ impl Judge {
                 format!("the trace has more than {MOST_SIMULATED} operations"),
             ));
         }
+        if let Some(operation) = trace.mixed_access() {
+            return Err(refuse(operation.line, "this access overlaps another in part".into()));
+        }
         match self.litmus(trace) {
             Ok(test) => self.simulate(&test).map(Some),
-            Err(it @ Unwritable::Mask(line)) => Err(refuse(line, it.to_string())),
             Err(it) => Err(refuse(trace.operations[0].line, it.to_string())),
         }
     }
 
     /// A trace as a litmus test for the model.
     pub fn litmus(&self, trace: &Trace) -> Result<String, Unwritable> {
+        let uses_dependencies =
+            self.shape.as_ref().map_or(self.table.is_err(), Shape::uses_dependencies);
+        if uses_dependencies && !self.dialect.has_dependencies() && trace.has_responses() {
+            return Err(Unwritable::Times);
+        }
         let name = format!("trace{}", trace.operations.iter().map(|it| it.line).min().unwrap_or(0));
         monitor::litmus(trace, self.dialect, &name).or_else(|cause| {
             match Model::named(&self.name) {
@@ -159,7 +170,14 @@ impl Judge {
             Ok(Err(refusal)) => return Err(refusal),
             Ok(Ok(Refutation::TooLarge)) | Err(_) => Vec::new(),
         };
-        let litmus = self.litmus(&part.trace);
+        let mut litmus = self.litmus(&part.trace);
+        if let Ok(test) = &litmus
+            && part.is_minimal
+            && part.trace.mixed_access().is_some()
+            && self.simulate(test)?
+        {
+            litmus = Err(Unwritable::Tearing);
+        }
         Ok(Explanation { part, cases, litmus })
     }
 }

@@ -45,6 +45,11 @@ impl Dialect {
     /// All of them.
     pub const ALL: [Dialect; 4] = [Dialect::RiscV, Dialect::X86_64, Dialect::X86, Dialect::AArch64];
 
+    /// Whether its tests state the dependencies that times give.
+    pub fn has_dependencies(self) -> bool {
+        self.syntax().arithmetic.is_some()
+    }
+
     pub(super) fn syntax(self) -> Syntax {
         let numbered = |letter, numbers: std::ops::Range<u32>| {
             numbers.map(|it| format!("{letter}{it}")).collect()

@@ -16,6 +16,10 @@ pub enum Unwritable {
     Registers,
     /// Accesses overlap in part, and the dialect has no instruction for the one on this line.
     Mask(u32),
+    /// The model looks at dependencies, and the dialect has none.
+    Times,
+    /// The model lets the parts of an access take effect one by one, as those of a trace do not.
+    Tearing,
 }
 
 /// Where an operation is in the test's memory.
@@ -39,8 +43,7 @@ struct Writer {
 /// The text of the test. Its threads are numbered from 0, in the order of the trace's numbers.
 pub fn litmus(trace: &Trace, dialect: Dialect, name: &str) -> Result<String, Unwritable> {
     let accesses = || trace.operations.iter().filter(|it| it.action != Action::Sync);
-    let places = Vec::from_iter(accesses().map(|it| (it.address, it.mask)).unique());
-    let is_mixed = places.iter().tuple_combinations().any(|(a, b)| a.0 == b.0 && a.1.meets(b.1));
+    let is_mixed = trace.mixed_access().is_some();
     let values = || [0].into_iter().chain(accesses().flat_map(|it| [it.read, it.written])).unique();
     let is_large = !is_mixed && values().any(|it| i16::try_from(it).is_err());
     let mut writer = Writer {
@@ -198,6 +201,8 @@ impl std::fmt::Display for Unwritable {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Registers => write!(f, "a thread needs more registers than a test has"),
+            Self::Times => write!(f, "tests for x86 cannot state the dependencies of times"),
+            Self::Tearing => write!(f, "the model lets the bytes of a test's access come apart"),
             Self::Mask(line) => write!(f, "no instruction has the mask of line {line}"),
         }
     }

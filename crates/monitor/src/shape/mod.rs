@@ -68,6 +68,16 @@ impl Shape {
         self.names.fences().any(|it| self.formula.uses(it))
     }
 
+    /// Whether the model looks at barriers, by any name.
+    pub fn sees_barriers(&self) -> bool {
+        self.formula.uses("F") || self.names_the_fence()
+    }
+
+    /// Whether it looks at dependencies.
+    pub fn uses_dependencies(&self) -> bool {
+        self.formula.uses("addr")
+    }
+
     /// Whether its table holds for traces with times. A model that computes dependencies from the
     /// events of registers finds none here.
     pub fn sees_times(&self) -> bool {

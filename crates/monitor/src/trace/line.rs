@@ -5,7 +5,8 @@ use super::{Action, Mask, Operation};
 pub(super) enum Line {
     Blank,
     Check,
-    Operation(Operation),
+    /// With its time of issue, if it has one.
+    Operation(Operation, Option<u64>),
 }
 
 /// What is left of a line. It never starts with a space.
@@ -31,8 +32,8 @@ pub(super) fn parse(text: &[u8], line: u32) -> Parsed<Line> {
         operation.thread = thread.map_err(|_| "a thread's number must fit in 32 bits")?;
         cursor.expect(":")?;
         cursor.action(&mut operation)?;
-        cursor.times(&mut operation)?;
-        Line::Operation(operation)
+        let begin = cursor.times(&mut operation)?;
+        Line::Operation(operation, begin)
     } else if cursor.is_at_end() {
         Line::Blank
     } else if cursor.eat("check") {
@@ -40,7 +41,7 @@ pub(super) fn parse(text: &[u8], line: u32) -> Parsed<Line> {
     } else if cursor.eat("final") {
         cursor.load(&mut operation)?;
         cursor.mask(&mut operation)?;
-        Line::Operation(operation)
+        Line::Operation(operation, None)
     } else {
         return Err(cursor.expected("a thread's number, `final` or `check`"));
     };
@@ -150,25 +151,21 @@ impl Cursor<'_> {
         Ok(())
     }
 
-    fn times(&mut self, operation: &mut Operation) -> Parsed<()> {
+    /// Sets the end, and gives the begin.
+    fn times(&mut self, operation: &mut Operation) -> Parsed<Option<u64>> {
         if !self.eat("@") {
-            return Ok(());
+            return Ok(None);
         }
-        if self.is_at_number() {
-            operation.begin = self.number("a time")?;
-        }
+        let begin = self.is_at_number().then(|| self.number("a time")).transpose()?;
         self.expect(":")?;
         if !self.is_at_number() {
-            return Ok(());
+            return Ok(begin);
         }
         operation.end = self.number("a time")?;
         match operation.action {
-            Action::Store => return Err("a store has no response, and so no end time".into()),
-            _ if operation.end < operation.begin => {
-                return Err("the operation ends before it begins".into());
-            }
-            _ => {}
+            Action::Store => Err("a store has no response, and so no end time".into()),
+            _ if begin > Some(operation.end) => Err("the operation ends before it begins".into()),
+            _ => Ok(begin),
         }
-        Ok(())
     }
 }

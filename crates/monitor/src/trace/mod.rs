@@ -5,6 +5,7 @@ mod read;
 
 pub use read::Reader;
 
+use rustc_hash::FxHashMap;
 use source::Diagnostic;
 use std::fmt;
 
@@ -121,6 +122,24 @@ impl Trace {
     /// The first trace of a text, or else an empty one.
     pub fn parse(file: &str, text: &str) -> Result<Trace, Diagnostic> {
         Ok(Reader::new(file, text.as_bytes()).next().transpose()?.unwrap_or_default())
+    }
+
+    /// Whether something may depend on one of its operations.
+    pub fn has_responses(&self) -> bool {
+        self.operations.iter().any(|it| it.end != Operation::NEVER)
+    }
+
+    /// An access that overlaps an earlier one in part.
+    pub fn mixed_access(&self) -> Option<&Operation> {
+        let mut masks = FxHashMap::<u64, Vec<Mask>>::default();
+        self.operations.iter().filter(|it| it.action != Action::Sync).find(|it| {
+            let known = masks.entry(it.address).or_default();
+            !known.contains(&it.mask) && {
+                let is_mixed = known.iter().any(|other| other.meets(it.mask));
+                known.push(it.mask);
+                is_mixed
+            }
+        })
     }
 
     /// Drops all times.

@@ -54,18 +54,19 @@ impl<R: BufRead> Reader<R> {
     fn operations(&mut self) -> Result<Option<Vec<Operation>>, String> {
         let (mut operations, mut clocks) = (Vec::new(), FxHashMap::<u32, u64>::default());
         while let Some(line) = self.next_line()? {
-            let mut operation = match line {
+            let (mut operation, begin) = match line {
                 Line::Blank => continue,
                 Line::Check => return Ok(Some(operations)),
-                Line::Operation(operation) => operation,
+                Line::Operation(operation, begin) => (operation, begin),
             };
             if operations.len() == MOST_OPERATIONS {
                 return Err(format!("the trace has more than {MOST_OPERATIONS} operations"));
             }
             if matches!(operation.action, Action::Sync | Action::Final) {
-                (operation.begin, operation.end) = (0, Operation::NEVER);
-            } else if operation.begin > 0 {
-                clocks.insert(operation.thread, operation.begin);
+                operation.end = Operation::NEVER;
+            } else if let Some(begin) = begin {
+                operation.begin = begin;
+                clocks.insert(operation.thread, begin);
             } else if let Some(&begin) = clocks.get(&operation.thread) {
                 operation.begin = begin.min(operation.end);
             }

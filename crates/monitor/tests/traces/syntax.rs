@@ -39,6 +39,13 @@ fn spellings_and_ways_of_saving_make_no_difference() {
 }
 
 #[test]
+fn only_a_missing_time_of_issue_is_that_of_the_operation_before() {
+    let trace =
+        Trace::parse("t", "0: v0 == 0 @ 9:\n0: v0 == 0\n0: v0 == 0 @ 0:\n1: v0 == 0").unwrap();
+    assert_eq!(Vec::from_iter(trace.operations.iter().map(|it| it.begin)), [9, 9, 0, 0]);
+}
+
+#[test]
 fn operations_after_the_last_check_are_a_trace_too() {
     let lengths = |text: &str| {
         Vec::from_iter(Reader::new("t", text.as_bytes()).map(|it| it.unwrap().operations.len()))

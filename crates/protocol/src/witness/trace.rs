@@ -55,6 +55,6 @@ pub fn forbidden_test(execution: &Execution, model: Model) -> Option<(String, bo
     let (at, trace) =
         texts.iter().enumerate().find_map(|(at, text)| Some((at, forbidden(text, model)?)))?;
     // The second has more registers.
-    let mut dialects = [Dialect::X86, Dialect::RiscV].into_iter();
+    let mut dialects = [Dialect::X86_64, Dialect::RiscV].into_iter();
     Some((dialects.find_map(|it| monitor::litmus(&trace, it, "protocol").ok())?, at > 0))
 }

@@ -117,3 +117,36 @@ fn bad_input_is_refused_after_the_answers_so_far() {
         );
     }
 }
+
+#[test]
+fn a_litmus_test_stands_for_a_trace_only_if_it_says_all_that_the_trace_does() {
+    let folder = tempfile::tempdir().unwrap();
+    let model = |name: &str, axioms: &str| {
+        let path = folder.path().join(name);
+        let text = format!("include \"cos.cat\"\nacyclic po-loc | rf | co | fr\n{axioms}");
+        std::fs::write(&path, text).unwrap();
+        path.to_string_lossy().into_owned()
+    };
+    let order = "acyclic addr | po; [MFENCE]; po | rfe | co | fr";
+    let (usual, unusual) = (model("a.cat", order), model("b.cat", &format!("{order}\n~empty po")));
+    let timed = "0: v0 := 1\n0: sync\n0: v1 := 1\n1: v1 == 1 @ 1:2\n1: v0 == 0 @ 3:4";
+    let torn = "0: v0 := 0x200 mask 2\n0: v0 := 0x303 mask 3\n1: v0 == 0x203 mask 3";
+    for (model, trace, status, words) in [
+        (&usual[..], timed, 1, "no litmus test: tests for x86 cannot state"),
+        (&unusual, timed, 2, "tests for x86 cannot state"),
+        ("riscv", torn, 1, "no litmus test: the model lets the bytes"),
+        (&unusual, torn, 2, ":2: this access overlaps another in part"),
+        (
+            &model("c.cat", "acyclic po; [DMB.ISH]; po | rfe | co | fr"),
+            timed,
+            0,
+            "`sync` orders nothing",
+        ),
+    ] {
+        let run = run(&["-", "--model", model, "--why"], trace);
+        assert!(
+            run.status == Some(status) && (run.stdout.clone() + &run.stderr).contains(words),
+            "{run:?}"
+        );
+    }
+}

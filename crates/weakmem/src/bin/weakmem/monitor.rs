@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex};
 use weakmem::command::options::Common;
 use weakmem::command::supervise;
 use weakmem::simulator::{self, Setup};
-use weakmem::traces::{Judge, Reader};
+use weakmem::traces::{Action, Judge, Reader};
 use weakmem::{Diagnostic, Monitor};
 
 pub const EXIT_STATUS: &str = "\
@@ -94,10 +94,16 @@ fn answer_all(
     let (name, input) = open(&arguments.file)?;
     let (answers, mut so_far) =
         (|| answers.lock().expect("a panic ends the process"), Status::Inconclusive);
+    let mut doubt = judge.doubt();
     for trace in Reader::new(&name, input) {
         let mut trace = trace?;
         if arguments.ignore_times {
             trace.forget_times();
+        }
+        if let Some(doubt) =
+            doubt.take_if(|_| trace.operations.iter().any(|it| it.action == Action::Sync))
+        {
+            console::note(&report::warning_text(&doubt));
         }
         let Some(is_allowed) = judge.allows(&trace, stop)? else { return Ok(false) };
         let line = trace.operations.first().map(|it| it.line);
