@@ -113,7 +113,7 @@ impl Machine {
         let value = self.values.map_or(stored[address], |it| rng.u64(..it));
         let written =
             if self.masks == [0xff] { value } else { u64::from_le_bytes([value as u8; 8]) };
-        Operation { thread, kind, address, mask, read: 0, written, times: [now, 0] }
+        Operation { thread, kind, address, mask, read: 0, written, times: [2 * now, 0] }
     }
 
     /// The lines are in order of issue, and there is no `check`.
@@ -157,7 +157,7 @@ impl Machine {
                 memory[own.address] = own.onto(memory[own.address]);
             }
             all[queue.remove(place)] =
-                Operation { read: read & own.bits(), times: [own.times[0], now], ..own };
+                Operation { read: read & own.bits(), times: [own.times[0], 2 * now + 1], ..own };
         }
         all.iter().fold(String::new(), |text, it| self.line(text, it))
     }

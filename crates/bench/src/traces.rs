@@ -15,15 +15,15 @@ pub struct Arguments {
     axe: Option<PathBuf>,
 }
 
-/// The least CPU seconds of some runs, and the megabytes.
-fn best(runs: usize, program: &Path, words: &[&str], file: &Path) -> Result<(f64, f64)> {
-    let mut best = (f64::INFINITY, 0.0);
+/// The least CPU seconds of some runs.
+fn best(runs: usize, program: &Path, words: &[&str], file: &Path) -> Result<f64> {
+    let mut best = f64::INFINITY;
     for _ in 0..runs {
         let mut command = Command::new(program);
         command.args(words).arg(file);
         let (output, usage) = finish(command)?;
         ensure!(output == "OK\n", "{} says {output}", program.display());
-        best = (best.0.min(usage.cpu_seconds), usage.megabytes);
+        best = best.min(usage.cpu_seconds);
     }
     Ok(best)
 }
@@ -34,16 +34,8 @@ pub fn run(arguments: &Arguments, weakmem: &Path) -> Result<()> {
         std::fs::write(&file, machine.trace(&mut fastrand::Rng::with_seed(1)) + "check\n")?;
         best(5, weakmem, &["monitor", "--model", model], file.path())
     };
-    let columns = [
-        "Threads",
-        "Operations",
-        "Axe CPU s",
-        "MB",
-        "weakmem CPU s",
-        "MB",
-        "Ratio",
-        "Ten times the length",
-    ];
+    let columns =
+        ["Threads", "Operations", "Axe CPU s", "weakmem CPU s", "Ratio", "Ten times the length"];
     header("Model", &columns);
     for (order, model) in [Order::ALL[1], Order::ALL[3]] {
         for (threads, operations) in [(4, 32_768), (4, 262_144), (16, 32_768), (32, 32_768)] {
@@ -52,12 +44,12 @@ pub fn run(arguments: &Arguments, weakmem: &Path) -> Result<()> {
                 has_times: order == Order::Wmo,
                 ..Machine::plain(operations, threads)
             };
-            let longer = ours(Machine { operations: 10 * operations, ..machine }, model)?.0;
-            let (seconds, size) = ours(machine, model)?;
+            let longer = ours(Machine { operations: 10 * operations, ..machine }, model)?;
+            let seconds = ours(machine, model)?;
             let axe = arguments.axe.as_ref().map(|it| best(2, it, &["check", model], file.path()));
-            let (theirs, their_size) = axe.transpose()?.unwrap_or((f64::NAN, f64::NAN));
+            let theirs = axe.transpose()?.unwrap_or(f64::NAN);
             println!(
-                "| `{model}` | {threads} | {operations} | {theirs:.2} | {their_size:.0} | {seconds:.4} | {size:.0} | {:.0} | {:.1} |",
+                "| `{model}` | {threads} | {operations} | {theirs:.2} | {seconds:.4} | {:.0} | {:.1} |",
                 theirs / seconds,
                 longer / seconds,
             );
