@@ -3,7 +3,7 @@
 //! beside Memalloy, or `uarch` beside COATCheck, and prints Markdown tables.
 //!
 //! It runs the checkers as a user would. The compiler's time counts on both sides, or beside loom on
-//! neither. It depends on no crate of the workspace.
+//! neither. Only `spread`, which simulates a cluster, calls the crates of the workspace.
 
 mod comparisons;
 mod designs;
@@ -13,6 +13,7 @@ mod loom;
 mod outcomes;
 mod proofs;
 mod run;
+mod spread;
 mod tables;
 mod traces;
 
@@ -61,6 +62,8 @@ enum Mode {
     Outcomes(outcomes::Arguments),
     /// Time `weakmem prove` beside Memorax
     Proofs(proofs::Arguments),
+    /// Simulate `--cluster` with many workers, from the CPU time of each unit
+    Spread(spread::Arguments),
     /// Time `weakmem monitor` beside Axe
     Traces(traces::Arguments),
 }
@@ -77,6 +80,7 @@ fn main() -> Result<()> {
         Some(Mode::Loom(loom)) => return loom::run(loom, &root, &binary()?),
         Some(Mode::Outcomes(it)) => return outcomes::run(it, &root, &binary()?),
         Some(Mode::Proofs(proofs)) => return proofs::run(proofs, &root, &binary()?),
+        Some(Mode::Spread(spread)) => return spread::run(spread),
         Some(Mode::Traces(traces)) => return traces::run(traces, &binary()?),
         None => {}
     }

@@ -3,10 +3,11 @@
 use crate::omissions::Omissions;
 use crate::twins::Families;
 use graph::{Bound, Reduction, Reductions, ThreadId};
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use vm::Program;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Facts {
     /// The bounds that cut something.
     pub bounds: BTreeSet<Bound>,

@@ -14,6 +14,8 @@ pub enum Halt {
     Outgrown,
     /// The monitor said so.
     Stopped,
+    /// The path of a unit is not one of this search.
+    Astray,
 }
 
 /// An error, as little as the search knows of it. The witness works out the rest.

@@ -7,16 +7,17 @@
 use crate::locks::Locks;
 use crate::plan::{Manner, Plan};
 use graph::{Address, Reduction, Reductions, ThreadId};
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
 /// The name of a thread: the `ordinal`th that `parent` spawned.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SpawnPath {
     pub parent: ThreadId,
     pub ordinal: u32,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Layout {
     /// The spawned threads, from number 1 on.
     spawned: Vec<SpawnPath>,

@@ -4,6 +4,7 @@
 //! `search` is the algorithm. It moves a `world`: the graph (`trail`), plain `memory`, and the
 //! states of the threads, whose steps come from the `cache` and only rarely from the `vm`.
 //! `sampling` runs random executions, alone or beside a long search.
+//! `journal` lets a search pause, to be stored or shared among processes.
 //! `witness` and `export` turn a world into data. Depends on `vm`, `model` and the crates below.
 
 mod agenda;
@@ -13,7 +14,9 @@ mod driver;
 mod evidence;
 mod export;
 mod facts;
+mod guesser;
 mod halt;
+pub mod journal;
 pub mod judge;
 mod layout;
 mod locks;

@@ -12,12 +12,13 @@
 use crate::twins::Families;
 use graph::{Address, Area, ThreadId};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use source::Site;
 use std::collections::{BTreeMap, BTreeSet};
 use vm::Omitted;
 
 /// Some threads, and perhaps others whose numbers have the same low bits.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Threads(pub u32);
 
 impl Threads {
@@ -31,7 +32,7 @@ impl Threads {
 }
 
 /// How some bytes of a word were used, one bit for each.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Use {
     pub read: u8,
     pub written: u8,
@@ -42,7 +43,7 @@ pub struct Use {
 }
 
 /// An access that a rule has left out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Omission {
     pub site: Site,
     pub thread: ThreadId,
@@ -51,7 +52,7 @@ pub struct Omission {
     pub follows_write: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Omissions {
     omitted: BTreeSet<Omission>,
     /// The blocks with a word that was written plainly twice, by their first and last addresses.

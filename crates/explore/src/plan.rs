@@ -5,13 +5,14 @@
 //! withdrawn for good, and the search starts again.
 
 use graph::{Address, ThreadId};
+use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// After so many false guesses about locations, the others are dropped too. Each costs a search.
 const PATIENCE: u32 = 4;
 
 /// How the search treats the accesses to a location.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Manner {
     /// It tries every order of the writes.
     #[default]
@@ -32,7 +33,7 @@ impl Manner {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Plan {
     /// The locations that are not [`Manner::Ordered`].
     manners: BTreeMap<Address, Manner>,

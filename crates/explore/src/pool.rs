@@ -8,13 +8,18 @@ use crate::facts::Facts;
 use crate::layout::Layout;
 use crate::unit::{Path, Unit};
 use graph::{Counts, Verdict};
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
+use std::ops::Bound::{Excluded, Unbounded};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 /// Why a search ends early.
 pub enum Stop {
     Verdict(Verdict),
+    /// Another process has come to a verdict there. Running that one execution gives it.
+    Hearsay {
+        is_error: bool,
+    },
     /// It has to start again with this layout.
     Outgrown(Layout),
 }
@@ -31,16 +36,27 @@ pub struct Tally {
     pub is_straight: bool,
 }
 
+/// While no worker is busy, each execution before the stop is in `queue` or counted in `finished`.
+#[derive(Default)]
+pub struct Work {
+    /// None starts after the stop.
+    pub queue: BTreeSet<Unit>,
+    /// With the unit of the one execution that stops.
+    pub stop: Option<(Unit, Stop)>,
+    /// The counts of finished units, by where they started.
+    pub finished: Vec<(Path, Counts)>,
+    /// Those of the worlds that have been given up.
+    pub facts: Facts,
+}
+
 #[derive(Default)]
 struct Shared {
-    queue: BTreeMap<Path, Unit>,
+    work: Work,
     busy: usize,
     idle: usize,
-    stop: Option<(Path, Stop)>,
-    /// The counts of finished units, by where they started.
-    finished: Vec<(Path, Counts)>,
-    facts: Facts,
     abandoned: bool,
+    /// Units are taken in turn from behind this one, and not earliest first.
+    cursor: Option<Unit>,
 }
 
 #[derive(Default)]
@@ -50,6 +66,8 @@ pub struct Pool {
     /// Hints that a busy worker can read without the lock.
     hungry: AtomicBool,
     stopping: AtomicBool,
+    /// Workers are to hand back what is left of their units, and to take no more.
+    paused: AtomicBool,
 }
 
 impl Pool {
@@ -59,22 +77,29 @@ impl Pool {
 
     pub fn offer(&self, unit: Unit) {
         let mut shared = self.lock();
-        shared.queue.insert(unit.start(), unit);
-        self.hungry.store(shared.idle > shared.queue.len(), Relaxed);
+        if shared.work.stop.as_ref().is_none_or(|(stop, _)| !unit.starts_after(&stop.start())) {
+            shared.work.queue.insert(unit);
+        }
+        self.hungry.store(shared.idle > shared.work.queue.len(), Relaxed);
         self.changed.notify_one();
     }
 
-    /// The earliest unit that still matters, as soon as there is one; `None` when all is done.
+    /// Offers units that are taken only after all others have had a turn.
+    pub fn offer_last(&self, units: Vec<Unit>) {
+        self.lock().cursor = units.iter().max().cloned();
+        units.into_iter().for_each(|unit| self.offer(unit));
+    }
+
+    /// The next unit, as soon as there is one; `None` when all is done, or at a pause.
     pub fn take(&self) -> Option<Unit> {
         let mut shared = self.lock();
         loop {
-            let first = shared.queue.pop_first().filter(|(start, _)| !shared.cancels(start));
-            if let Some((_, unit)) = first {
+            let goes_on = !shared.abandoned && !self.is_paused();
+            if let Some(unit) = goes_on.then(|| shared.next()).flatten() {
                 shared.busy += 1;
                 return Some(unit);
             }
-            shared.queue.clear();
-            if shared.busy == 0 || shared.abandoned {
+            if shared.busy == 0 || !goes_on {
                 self.changed.notify_all();
                 return None;
             }
@@ -89,13 +114,14 @@ impl Pool {
     pub fn finish(&self, start: Path, counts: Counts) {
         let mut shared = self.lock();
         shared.busy -= 1;
-        shared.finished.push((start, counts));
+        shared.work.finished.push((start, counts));
     }
 
-    pub fn stop_at(&self, path: Path, stop: Stop) {
-        let mut shared = self.lock();
-        if shared.stop.as_ref().is_none_or(|(first, _)| path < *first) {
-            shared.stop = Some((path, stop));
+    pub fn stop_at(&self, execution: Unit, stop: Stop) {
+        let (work, path) = (&mut self.lock().work, execution.start());
+        if work.stop.as_ref().is_none_or(|(first, _)| first.starts_after(&path)) {
+            work.queue.retain(|unit| !unit.starts_after(&path));
+            work.stop = Some((execution, stop));
         }
         self.stopping.store(true, Relaxed);
     }
@@ -107,8 +133,31 @@ impl Pool {
         self.changed.notify_all();
     }
 
+    pub fn is_abandoned(&self) -> bool {
+        self.lock().abandoned
+    }
+
+    pub fn pause(&self) {
+        self.paused.store(true, Relaxed);
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.paused.load(Relaxed)
+    }
+
+    /// Ends a pause, with this in place of all that the pool had.
+    pub fn resume(&self, work: Work) {
+        self.stopping.store(work.stop.is_some(), Relaxed);
+        self.paused.store(false, Relaxed);
+        *self.lock() = Shared { work, ..Shared::default() };
+    }
+
+    pub fn inspect<T>(&self, look: impl FnOnce(&Work) -> T) -> T {
+        look(&self.lock().work)
+    }
+
     pub fn learn(&self, facts: Facts) {
-        self.lock().facts.absorb(facts);
+        self.lock().work.facts.absorb(facts);
     }
 
     pub fn is_hungry(&self) -> bool {
@@ -122,21 +171,30 @@ impl Pool {
 
     pub fn tally(self) -> Tally {
         let shared = self.shared.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let Shared { work: Work { stop, finished, facts, .. }, abandoned, .. } = shared;
+        let (end, stop) = stop.map(|(execution, stop)| (execution.start(), stop)).unzip();
         let mut counts = Counts::default();
-        for (start, more) in &shared.finished {
-            if shared.stop.as_ref().is_none_or(|(stop, _)| start <= stop) {
-                counts.complete += more.complete;
-                counts.blocked += more.blocked;
+        for (start, more) in finished {
+            if end.as_ref().is_none_or(|end| start <= *end) {
+                counts += more;
             }
         }
-        let Shared { stop, facts, abandoned, .. } = shared;
-        let is_straight = stop.as_ref().is_some_and(|(path, _)| path.0.is_empty());
-        Tally { stop: stop.map(|(_, stop)| stop), counts, facts, abandoned, is_straight }
+        let is_straight = end.is_some_and(|path| path.0.is_empty());
+        Tally { stop, counts, facts, abandoned, is_straight }
     }
 }
 
 impl Shared {
     fn cancels(&self, path: &Path) -> bool {
-        self.abandoned || self.stop.as_ref().is_some_and(|(stop, _)| stop < path)
+        self.abandoned || self.work.stop.as_ref().is_some_and(|(stop, _)| stop.start() < *path)
+    }
+
+    fn next(&mut self) -> Option<Unit> {
+        let queue = &mut self.work.queue;
+        let behind = |cursor| queue.range((Excluded(cursor), Unbounded)).next().cloned();
+        match self.cursor.take().and_then(behind) {
+            Some(unit) => queue.take(self.cursor.insert(unit)),
+            None => queue.pop_first(),
+        }
     }
 }

@@ -6,14 +6,14 @@ use model::{Model, Refinement};
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// When a worker gives part of its tree away.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stealing {
     /// When another has nothing to do.
     OnDemand,
-    /// At every branch, and through bytes. For testing that a subtree is a value.
+    /// At every branch. For testing that a subtree is a value.
     EveryBranch,
 }
 
@@ -63,6 +63,8 @@ pub struct Settings<'a> {
     pub observer: Option<&'a dyn Observer>,
     /// Rules on each execution, if the program is the client of a library.
     pub judge: Option<&'a dyn crate::judge::Judge>,
+    /// Remembers where each search stands. It needs a full search, with no bound on schedules.
+    pub keeper: Option<&'a dyn crate::journal::Keeper>,
 }
 
 impl Settings<'_> {
@@ -82,6 +84,7 @@ impl Settings<'_> {
             stealing: Stealing::OnDemand,
             observer: None,
             judge: None,
+            keeper: None,
         }
     }
 }
@@ -120,6 +123,7 @@ pub struct Monitor {
     deadline: OnceLock<Instant>,
     began: Mutex<Option<Instant>>,
     tests: OnceLock<usize>,
+    has_keeper: AtomicBool,
 }
 
 /// Every worker reads it at every event, so it shares no cache line with the counters.
@@ -134,13 +138,29 @@ impl Monitor {
         self.stopped.0.store(true, Relaxed);
     }
 
+    /// Asks a search that has a keeper to pause, and to stop once it is kept. Says whether it has one.
+    pub fn wind_up(&self, why: Cut) -> bool {
+        self.why.get_or_init(|| why);
+        self.has_keeper.load(Relaxed)
+    }
+
+    /// Whether it has been asked to wind up, or to stop.
+    pub fn is_winding_up(&self) -> bool {
+        self.why.get().is_some()
+    }
+
+    pub(crate) fn note_keeper(&self) {
+        self.has_keeper.store(true, Relaxed);
+    }
+
     /// Says when the search will be stopped, so that one which cannot end by then mostly samples.
     pub fn set_deadline(&self, deadline: Instant) {
         self.deadline.get_or_init(|| deadline);
     }
 
+    /// A search that is kept goes on in a later run, and so has all the time that it needs.
     pub(crate) fn deadline(&self) -> Option<Instant> {
-        self.deadline.get().copied()
+        self.deadline.get().copied().filter(|_| !self.has_keeper.load(Relaxed))
     }
 
     /// For an engine: whether it is to stop.
@@ -170,6 +190,16 @@ impl Monitor {
         self.blocked.fetch_add(more.blocked, Relaxed);
     }
 
+    pub(crate) fn set_counts(&self, counts: Counts) {
+        self.complete.store(counts.complete, Relaxed);
+        self.blocked.store(counts.blocked, Relaxed);
+    }
+
+    /// The search had run for so long before it was taken up.
+    pub(crate) fn backdate(&self, by: Duration) {
+        *lock(&self.began) = Instant::now().checked_sub(by);
+    }
+
     pub(crate) fn count_sample(&self, ended: bool, seed: u64) {
         let mut samples = lock(&self.samples);
         let samples = samples.get_or_insert(Samples { count: 0, blocked: 0, seed });
@@ -193,8 +223,7 @@ impl Monitor {
 
     /// Forgets a search that starts again.
     pub fn reset(&self) {
-        self.complete.store(0, Relaxed);
-        self.blocked.store(0, Relaxed);
+        self.set_counts(Counts::default());
         self.set_guess(Guess::default());
         *lock(&self.samples) = None;
         *lock(&self.began) = Some(Instant::now());

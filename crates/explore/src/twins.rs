@@ -7,10 +7,11 @@
 use crate::cache::EdgeId;
 use graph::ThreadId;
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Threads that have been twins in some execution, directly or through others.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Families {
     /// The first of each thread's family.
     firsts: BTreeMap<ThreadId, ThreadId>,

@@ -2,45 +2,109 @@
 //!
 //! The moves at each branch are a function of the program, the model and the layout, so their
 //! numbers name a place in the tree. Whoever gets a unit replays its path, which costs as much as
-//! one execution.
+//! one execution. Users store units, so a change to the order of moves needs a new format.
 
-use std::ops::Range;
+use serde::{Deserialize, Serialize};
+use std::cmp::Ordering;
 
 /// The move taken at each branch. Paths compare as the sequential search reaches them.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Path(pub Vec<u32>);
 
-/// For each branch on the way to the first execution of the work, the moves that belong to it.
-/// The default is the whole tree.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Unit(Vec<Range<u32>>);
+/// The moves of one branch that belong to a unit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(from = "[u32; 3]", into = "[u32; 3]")]
+pub struct Share {
+    pub start: u32,
+    pub end: u32,
+    /// How many moves the branch has. A replay that finds another number is in another tree.
+    pub of: u32,
+}
 
-impl Unit {
-    pub fn new(ranges: Vec<Range<u32>>) -> Self {
-        Self(ranges)
+impl Share {
+    pub fn whole(moves: u32) -> Self {
+        Self { start: 0, end: moves, of: moves }
     }
 
-    pub fn into_ranges(self) -> Vec<Range<u32>> {
+    pub fn only(self, taken: u32) -> Self {
+        Self { start: taken, end: taken + 1, ..self }
+    }
+
+    pub fn first(self) -> Self {
+        self.only(self.start)
+    }
+
+    pub fn fits(self, moves: u32) -> bool {
+        self.of == moves && self.start < self.end && self.end <= moves
+    }
+}
+
+impl From<[u32; 3]> for Share {
+    fn from([start, end, of]: [u32; 3]) -> Self {
+        Self { start, end, of }
+    }
+}
+
+impl From<Share> for [u32; 3] {
+    fn from(Share { start, end, of }: Share) -> Self {
+        [start, end, of]
+    }
+}
+
+/// A stretch of the sequential order: for each branch on the way to its first execution, the moves
+/// that belong to it. The default is the whole tree. Units compare by where they start.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Unit(Vec<Share>);
+
+impl Unit {
+    pub(crate) fn new(shares: Vec<Share>) -> Self {
+        Self(shares)
+    }
+
+    pub(crate) fn into_shares(self) -> Vec<Share> {
         self.0
+    }
+
+    fn moves(&self) -> impl Iterator<Item = u32> {
+        self.0.iter().map(|share| share.start)
     }
 
     /// Where the work starts.
-    pub fn start(&self) -> Path {
-        Path(self.0.iter().map(|range| range.start).collect())
+    pub(crate) fn start(&self) -> Path {
+        Path(self.moves().collect())
     }
 
-    pub fn to_bytes(&self) -> Vec<u8> {
-        self.0
-            .iter()
-            .flat_map(|range| [range.start, range.end])
-            .flat_map(u32::to_le_bytes)
-            .collect()
+    pub(crate) fn starts_after(&self, path: &Path) -> bool {
+        self.moves().gt(path.0.iter().copied())
     }
 
-    /// The inverse of [`Self::to_bytes`].
-    pub fn from_bytes(bytes: &[u8]) -> Self {
-        let numbers: Vec<u32> =
-            bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
-        Self(numbers.as_chunks().0.iter().map(|&[start, end]| start..end).collect())
+    /// Cuts up what is left of a unit that started at `origin`. The moves above the highest branch at
+    /// which the search has moved on are likely to be more work than it has done, so each becomes a
+    /// unit. Those below it stay together.
+    pub(crate) fn split(mut self, origin: &Path) -> Vec<Unit> {
+        let started = origin.0.iter().copied().chain(std::iter::repeat(0));
+        let unmoved = self.moves().zip(started).take_while(|(now, then)| now == then).count();
+        let mut pieces = Vec::new();
+        for depth in 0..self.0.len().min(unmoved + 1) {
+            let share = self.0[depth];
+            for later in share.start + 1..share.end {
+                pieces.push(Unit([&self.0[..depth], &[share.only(later)]].concat()));
+            }
+            self.0[depth] = share.first();
+        }
+        pieces.push(self);
+        pieces
+    }
+}
+
+impl Ord for Unit {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.moves().cmp(other.moves()).then_with(|| self.0.cmp(&other.0))
+    }
+}
+
+impl PartialOrd for Unit {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }

@@ -2,17 +2,20 @@
 //! gives work away and keeps its cache small.
 
 use crate::clock::{Clock, Task};
+use crate::guesser::Guesser;
 use crate::halt::Halt;
+use crate::journal::Shift;
 use crate::judge::Court;
 use crate::layout::Layout;
 use crate::pool::{Pool, Stop, Tally};
 use crate::sampling::{Pace, Turns};
-use crate::search::{Prober, Search};
+use crate::search::Search;
 use crate::settings::{Monitor, Settings, Stealing};
-use crate::unit::Unit;
+use crate::unit::{Path, Unit};
 use crate::witness::{refusal, witness};
 use crate::world::World;
-use graph::{Counts, Verdict};
+use graph::{Counts, Origin, Verdict};
+use std::thread::Builder;
 use std::time::{Duration, Instant};
 use vm::Program;
 
@@ -25,23 +28,13 @@ const ALONE: Duration = Duration::from_millis(2);
 /// A cache that has grown by this much is thrown away, and the current path is run again.
 const CACHE_BYTES: usize = 2 << 20;
 /// It may grow by this much, if it fills before each entry has been good for so much work.
-const MOST_CACHE_BYTES: usize = 32 << 20;
+pub const MOST_CACHE_BYTES: usize = 32 << 20;
 const WORK_PER_STRETCH: u64 = 1024;
-/// A guesser's cache is dropped when it outweighs the first execution's by this much.
-const PROBING_BYTES: usize = 2 << 20;
-/// The size past which executions are too large to have a second one, to guess with.
-const MOST_PROBING_BYTES: usize = 128 << 20;
-/// A guess may cost as much as the first execution, and waits for so many times that long.
-const FIRST_GUESS: u32 = 10;
-/// The first worker spends one part in this many on guessing the size of the search.
-const PROBING: u32 = 100;
-/// It spends more if it still has no guess at this age.
-const LATE: Duration = Duration::from_secs(1);
-const LATE_PROBING: u32 = 8;
-/// It does so in bursts of this length, which share the cost of a cold processor cache.
-const BURST: Duration = Duration::from_micros(500);
+/// A turn is this part of a shift, divided by the number of pieces that it is to make.
+const TURNS: f64 = 1.0;
 
 /// One search, as all its workers see it.
+#[derive(Clone, Copy)]
 pub struct Job<'a> {
     pub program: &'a Program,
     pub settings: &'a Settings<'a>,
@@ -50,6 +43,8 @@ pub struct Job<'a> {
     pub budget: u64,
     /// The samples that are taken on the side.
     pub pace: Option<&'a Pace<'a>>,
+    /// When the workers pause.
+    pub shift: Option<&'a dyn Shift>,
 }
 
 impl Task for &Job<'_> {
@@ -58,20 +53,9 @@ impl Task for &Job<'_> {
     fn run<C: Clock>(self, layout: Layout) -> Tally {
         let pool = Pool::default();
         pool.offer(Unit::default());
-        std::thread::scope(|scope| {
-            let pool = &pool;
-            let mut recruit = |layout: &Layout| {
-                for _ in 1..self.settings.jobs.get() {
-                    let layout = layout.clone();
-                    let work = move || Worker::<C>::new(self, pool, layout).work(None);
-                    // Fewer workers do the same work.
-                    if std::thread::Builder::new().spawn_scoped(scope, work).is_err() {
-                        break;
-                    }
-                }
-            };
-            Worker::<C>::new(self, pool, layout).work(Some(&mut recruit));
-        });
+        let mut first = Worker::<C>::new(self, &pool, layout);
+        first.lead();
+        first.retire();
         pool.tally()
     }
 }
@@ -88,9 +72,9 @@ impl Job<'_> {
 /// Starts the other workers.
 type Recruit<'r> = &'r mut dyn FnMut(&Layout);
 
-struct Worker<'a, C> {
-    job: &'a Job<'a>,
-    pool: &'a Pool,
+pub struct Worker<'a, C> {
+    pub job: &'a Job<'a>,
+    pub pool: &'a Pool,
     search: Search<'a, C>,
     /// The layout, once other workers have it too.
     shared: Option<Layout>,
@@ -100,15 +84,6 @@ struct Worker<'a, C> {
     needed: Option<usize>,
     born: Instant,
     guesser: Option<Guesser<'a, C>>,
-}
-
-/// The first worker's guesses at the size of the search.
-struct Guesser<'a, C> {
-    prober: Option<Prober<'a, C>>,
-    spent: Duration,
-    has_guess: bool,
-    /// How long the search's first slice took.
-    first: Option<Duration>,
 }
 
 /// Keeps the other workers from waiting for one that panics.
@@ -123,7 +98,7 @@ impl Drop for Watch<'_> {
 }
 
 impl<'a, C: Clock> Worker<'a, C> {
-    fn new(job: &'a Job<'a>, pool: &'a Pool, layout: Layout) -> Self {
+    pub fn new(job: &'a Job<'a>, pool: &'a Pool, layout: Layout) -> Self {
         let (mut search, counts) = (job.search(layout), Counts::default());
         search.turns = Turns::new(job.pace, job.budget);
         Self {
@@ -138,41 +113,61 @@ impl<'a, C: Clock> Worker<'a, C> {
         }
     }
 
-    /// Works until the pool is empty. The first worker is the one that recruits.
-    fn work(mut self, mut recruit: Option<Recruit>) {
+    /// Works as the first worker, which scouts, guesses and recruits the others.
+    pub fn lead(&mut self) {
+        let (job, pool) = (self.job, self.pool);
+        let is_scout = self.shared.is_none() && self.layout().needs_scout();
+        self.search.scout = is_scout.then(Default::default);
+        self.guesser.get_or_insert_with(|| Guesser::new(self.born));
+        let help = move |layout| {
+            let mut helper = Worker::<C>::new(job, pool, layout);
+            helper.share();
+            helper.work(None);
+            helper.retire();
+        };
+        std::thread::scope(|scope| {
+            self.work(Some(&mut |layout: &Layout| {
+                for _ in 1..job.settings.jobs.get() {
+                    let layout = layout.clone();
+                    // Fewer workers do the same work.
+                    if Builder::new().spawn_scoped(scope, move || help(layout)).is_err() {
+                        break;
+                    }
+                }
+            }));
+        });
+    }
+
+    fn retire(self) {
+        self.pool.learn(self.search.world.into_facts());
+    }
+
+    /// Works until the pool is empty or pauses.
+    fn work(&mut self, mut recruit: Option<Recruit>) {
         let _watch = Watch(self.pool);
-        match recruit {
-            Some(_) => {
-                self.search.scout = self.search.world.layout.needs_scout().then(Default::default);
-                self.guesser = Some(Guesser {
-                    prober: None,
-                    has_guess: false,
-                    spent: Duration::ZERO,
-                    first: None,
-                });
-            }
-            None => self.share(),
-        }
         while let Some(unit) = self.pool.take() {
             let start = unit.start();
             self.search.begin(unit);
-            if let Err(halt) = self.explore(&mut recruit) {
+            if let Err(halt) = self.explore(&start, &mut recruit) {
                 let halt = self.search.review(*halt);
                 self.stop(halt);
                 // Work from before the stop may yet come here, and the layout may have grown.
                 self.renew();
             }
             self.pool.finish(start, std::mem::take(&mut self.counts));
+            if self.job.shift.is_some_and(|shift| self.is_over(shift.gone())) {
+                self.pool.pause();
+            }
         }
-        self.pool.learn(self.search.world.into_facts());
     }
 
-    fn explore(&mut self, recruit: &mut Option<Recruit>) -> Result<(), Box<Halt>> {
+    fn explore(&mut self, start: &Path, recruit: &mut Option<Recruit>) -> Result<(), Box<Halt>> {
         let settings = self.job.settings;
         let eagerly = settings.stealing == Stealing::EveryBranch;
         // Whoever gets work has to replay its path. So a worker gives none away until it has gone on
         // for longer than its own start took.
         let (started, mut gives_from) = (Instant::now(), None);
+        let shift = self.job.shift.map(|shift| (shift, shift.gone()));
         loop {
             let is_scouting = self.search.scout.is_some();
             let slice = match is_scouting {
@@ -199,11 +194,16 @@ impl<'a, C: Clock> Worker<'a, C> {
                 self.share();
                 recruit(&self.search.world.layout);
             }
-            self.probe();
+            if let Some(guesser) = &mut self.guesser {
+                guesser.probe(self.job, &self.search.world.layout, self.needed);
+            }
+            if shift.is_some_and(|(shift, taken_at)| self.hands_back(shift, start, taken_at)) {
+                return Ok(());
+            }
             let mut gave = false;
             while eagerly || (self.pool.is_hungry() && !gave && Instant::now() >= gives_from) {
                 let Some(unit) = self.search.donate() else { break };
-                self.pool.offer(Unit::from_bytes(&unit.to_bytes()));
+                self.pool.offer(unit);
                 gave = true;
             }
             if !gave {
@@ -212,11 +212,14 @@ impl<'a, C: Clock> Worker<'a, C> {
         }
     }
 
+    fn is_over(&self, shift_gone: f64) -> bool {
+        shift_gone >= 1.0 || self.job.monitor.is_winding_up()
+    }
+
     fn report(&mut self) {
         let more = std::mem::take(&mut self.search.counts);
         self.job.monitor.count(more);
-        self.counts.complete += more.complete;
-        self.counts.blocked += more.blocked;
+        self.counts += more;
     }
 
     /// Starts afresh from where the search is, if the cache has grown too large.
@@ -235,9 +238,8 @@ impl<'a, C: Clock> Worker<'a, C> {
     }
 
     /// Replaces the search by one that has run nothing, with the layout that the others have.
-    fn renew(&mut self) {
-        let layout = self.shared.as_ref().unwrap_or(&self.search.world.layout);
-        let fresh = self.job.search(layout.clone());
+    pub fn renew(&mut self) {
+        let fresh = self.job.search(self.layout().clone());
         let old = std::mem::replace(&mut self.search, fresh);
         self.search.shared_threads = old.shared_threads;
         self.search.turns = old.turns.after(old.world.work);
@@ -245,49 +247,43 @@ impl<'a, C: Clock> Worker<'a, C> {
         self.needed = None;
     }
 
-    /// Fixes the layout as it is.
-    fn share(&mut self) {
-        self.search.shared_threads = Some(self.search.world.layout.threads());
-        self.shared = Some(self.search.world.layout.clone());
+    /// The layout in which this worker's units have their meaning.
+    pub fn layout(&self) -> &Layout {
+        self.shared.as_ref().unwrap_or(&self.search.world.layout)
     }
 
-    /// Adds guesses at the size of the search, if it is time to.
-    fn probe(&mut self) {
-        let Some(guesser) = &mut self.guesser else { return };
-        let started = Instant::now();
-        let age = started - self.born;
-        let first = *guesser.first.get_or_insert(age);
-        // Where most steps have to be run, the tours need longer to say anything.
-        let is_late = age > LATE && !guesser.has_guess;
-        let parts = if is_late { LATE_PROBING } else { PROBING };
-        let is_due = age > ((guesser.spent + BURST) * parts).max(first * FIRST_GUESS);
-        let Some(needed) = self.needed.filter(|needed| is_due && *needed <= MOST_PROBING_BYTES)
-        else {
-            return;
-        };
-        let Job { program, monitor, settings, .. } = *self.job;
-        let world = || World::new(program, monitor, settings, self.search.world.layout.clone());
-        let prober = guesser.prober.get_or_insert_with(|| Prober::new(world()));
-        let room =
-            if age > LATE && needed > PROBING_BYTES / 8 { MOST_CACHE_BYTES } else { PROBING_BYTES };
-        while started.elapsed() < BURST {
-            match prober.descend() {
-                Err(halt) if matches!(*halt, Halt::Stopped) => return self.guesser = None,
-                Ok(()) if prober.world().weight() <= needed + room => {}
-                _ => prober.renew(world()),
-            }
+    /// Fixes the layout as it is.
+    pub fn share(&mut self) {
+        let shared = self.shared.get_or_insert_with(|| self.search.world.layout.clone());
+        self.search.shared_threads = Some(shared.threads());
+    }
+
+    /// Hands back the rest of the unit that started at `start`, if the shift is over or the unit has had
+    /// its turn. Small units are done within one, so those that are handed back are worth sharing.
+    fn hands_back(&mut self, shift: &dyn Shift, start: &Path, taken_at: f64) -> bool {
+        let (gone, pieces) = (shift.gone(), shift.pieces());
+        let has_had_turn = pieces > 0
+            && (gone - taken_at) * pieces as f64 >= TURNS
+            && self.pool.inspect(|work| work.queue.len() < pieces);
+        if !self.is_over(gone) && !self.pool.is_paused() && !has_had_turn {
+            return false;
         }
-        let guess = prober.guess();
-        guesser.has_guess = guess.complete > 0.0;
-        monitor.set_guess(guess);
-        guesser.spent += started.elapsed();
+        self.share();
+        match self.search.remainder() {
+            rest if pieces > 0 => self.pool.offer_last(rest.split(start)),
+            rest => self.pool.offer(rest),
+        }
+        true
     }
 
     fn stop(&mut self, halt: Halt) {
-        let path = self.search.path();
-        match stop_for(&mut self.search.world, halt) {
-            Some(stop) => self.pool.stop_at(path, stop),
-            None => self.pool.abandon(),
+        let (execution, is_fatal) = (self.search.here(), matches!(halt, Halt::Astray));
+        let stop = stop_for(&mut self.search.world, halt);
+        if is_fatal || stop.is_none() {
+            self.pool.abandon();
+        }
+        if let Some(stop) = stop {
+            self.pool.stop_at(execution, stop);
         }
     }
 }
@@ -296,6 +292,7 @@ impl<'a, C: Clock> Worker<'a, C> {
 pub fn stop_for<C: Clock>(world: &mut World<C>, halt: Halt) -> Option<Stop> {
     Some(match halt {
         Halt::Stopped => return None,
+        Halt::Astray => Stop::Verdict(astray()),
         Halt::Outgrown => Stop::Outgrown(world.layout.clone()),
         Halt::Cut(cut) => Stop::Verdict(Verdict::Inconclusive(cut)),
         Halt::Unsupported(origin, message) => Stop::Verdict(refusal(world, origin, message)),
@@ -303,4 +300,11 @@ pub fn stop_for<C: Clock>(world: &mut World<C>, halt: Halt) -> Option<Stop> {
             Stop::Verdict(Verdict::Violation(Box::new(witness(world, &failure))))
         }
     })
+}
+
+/// The verdict on a unit that is not of this search.
+pub fn astray() -> Verdict {
+    let message = "a unit of work does not fit the search: if it comes from a checkpoint or a \
+        cluster's folder, start again with a new one, and please report this";
+    Verdict::Unsupported { origin: Origin::NONE, message: message.to_owned() }
 }

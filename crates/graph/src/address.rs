@@ -4,8 +4,10 @@
 //! the owner (8 bits: 0 for the program's image, else the thread plus one), the [`Area`] (2 bits)
 //! and an offset (37 bits), which the owner hands out in rising order.
 
+use serde::{Deserialize, Serialize};
+
 /// A thread. Within one search, one number always stands for one spawn path.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ThreadId(pub u8);
 
 impl ThreadId {
@@ -41,7 +43,7 @@ pub enum Area {
 }
 
 /// An address of the checked program.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Address(pub u64);
 
 impl Area {

@@ -1,6 +1,7 @@
 //! What a search found.
 
 use crate::{Address, Census, EventId, Execution, Origin, Reductions, Run, ThreadId};
+use serde::{Deserialize, Serialize};
 
 /// The kinds of error, as the command line names them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -158,6 +159,8 @@ pub enum Cut {
     Timeout,
     Memory,
     Interrupt,
+    /// So many units of work were handed out, and have not come back.
+    Units(u32),
     /// The search ended, but no execution ran to its end.
     AllBlocked,
     /// Only random executions were asked for.
@@ -165,6 +168,11 @@ pub enum Cut {
 }
 
 impl Cut {
+    /// Whether the search was stopped from outside, at a point that says nothing of the program.
+    pub fn is_stop(&self) -> bool {
+        matches!(self, Cut::Timeout | Cut::Memory | Cut::Interrupt | Cut::Units(_))
+    }
+
     /// Whether the program met a default bound, as it will in every run.
     pub fn is_default_bound(&self) -> bool {
         matches!(
@@ -181,7 +189,7 @@ impl Cut {
 }
 
 /// A bound that the user chose, or that is part of the semantics, and that cut something.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Bound {
     /// `--unroll`: loops run at most so many iterations.
     Unroll(u32),
@@ -198,7 +206,7 @@ pub enum Bound {
 }
 
 /// A bound on the schedules of a program under sequential consistency.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum ScheduleBound {
     /// At most so many switches away from a thread that could go on.
     Preemptions(u32),
@@ -217,12 +225,19 @@ impl ScheduleBound {
 }
 
 /// How much was explored.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Counts {
     /// Executions that ran to their end.
     pub complete: u64,
     /// Executions that stopped at an `assume`, a wait or a bound.
     pub blocked: u64,
+}
+
+impl std::ops::AddAssign for Counts {
+    fn add_assign(&mut self, more: Counts) {
+        self.complete += more.complete;
+        self.blocked += more.blocked;
+    }
 }
 
 /// The random executions that were run. They may repeat each other, and those of a search.

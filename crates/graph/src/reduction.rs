@@ -1,5 +1,7 @@
 //! The ways in which a search may leave out executions that others cover.
 
+use serde::{Deserialize, Serialize};
+
 /// One of them. None changes whether an error is found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Reduction {
@@ -50,7 +52,7 @@ impl Reduction {
 }
 
 /// A set of reductions.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Reductions(u8);
 
 impl Reductions {

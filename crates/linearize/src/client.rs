@@ -2,10 +2,11 @@
 
 use crate::interface::{Gives, Operation, Takes};
 use graph::{CallId, CallRows};
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
 /// One call of an operation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Call {
     /// Its place among the specification's.
     pub operation: usize,
@@ -51,7 +52,7 @@ impl Reply {
 }
 
 /// Threads, each with its calls.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Client {
     /// None is empty.
     pub threads: Vec<Vec<Call>>,

@@ -2,12 +2,13 @@
 
 use bytecode::{Callee, FunctionId, Op};
 use llvm::{Declaration, Language, Library, Plain};
+use serde::{Deserialize, Serialize};
 use source::Diagnostic;
 
 const INIT: &str = "init";
 
 /// A built-in specification.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub enum BuiltIn {
     Queue,

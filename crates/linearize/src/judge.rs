@@ -6,15 +6,17 @@
 
 use crate::client::{Call, Client, Reply};
 use crate::flags::{self, Places};
-use crate::harness::Stage;
+use crate::harness::{Manner, Stage};
 use crate::interface::{Gives, Takes};
 use crate::order::{Edge, Limits, Scratch, Trial};
 use crate::run::Standard;
-use crate::specification::Sequential;
-use explore::judge::{Case, History, Judge, Juror, Ruling, Seating};
+use crate::specification::{Reference, Sequential};
+use explore::journal::Value;
+use explore::judge::{Case, History, Judge, Juror, Remarks, Ruling, Seating};
 use graph::{CallId, CallRows, MOST_CALLS, Rejection, ThreadId};
 use model::Model;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// A worker forgets what it has accepted when that is this much. The search seldom comes back far.
@@ -44,7 +46,15 @@ impl Token {
     }
 }
 
+/// A client, and how its calls are made.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Subject {
+    pub client: Client,
+    pub manner: Manner,
+}
+
 pub(crate) struct Bench<'a> {
+    subject: Subject,
     standard: &'a Standard,
     model: Model,
     seating: Seating,
@@ -58,13 +68,8 @@ pub(crate) struct Bench<'a> {
 }
 
 impl<'a> Bench<'a> {
-    pub fn new(
-        standard: &'a Standard,
-        stage: &Stage,
-        client: &Client,
-        model: Model,
-        has_tokens: bool,
-    ) -> Self {
+    pub fn new(standard: &'a Standard, stage: &Stage, subject: &Subject, model: Model) -> Self {
+        let (client, has_tokens) = (&subject.client, subject.manner.has_tokens);
         let operation = |call: &Call| &stage.operations[call.operation];
         let mut calls = Vec::from_iter(client.calls());
         for (id, call) in calls.iter_mut().enumerate() {
@@ -73,6 +78,7 @@ impl<'a> Bench<'a> {
             }
         }
         Self {
+            subject: subject.clone(),
             standard,
             model,
             seating: stage.seating(client),
@@ -84,16 +90,6 @@ impl<'a> Bench<'a> {
             is_distinct: AtomicBool::new(false),
             has_waited: AtomicBool::new(false),
         }
-    }
-
-    /// Whether the library may have looked at a token.
-    pub fn is_distinct(&self) -> bool {
-        self.is_distinct.load(Relaxed)
-    }
-
-    /// Whether a call has waited for good.
-    pub fn has_waited(&self) -> bool {
-        self.has_waited.load(Relaxed)
     }
 }
 
@@ -115,6 +111,28 @@ impl Judge for Bench<'_> {
 
     fn notice_distinction(&self) {
         self.is_distinct.store(true, Relaxed);
+    }
+
+    fn subject(&self) -> Value {
+        Value::serialized(&self.subject).expect("it is plain data")
+    }
+
+    fn remarks(&self) -> Remarks {
+        let reference = self.standard.reference();
+        Remarks {
+            is_distinct: self.is_distinct.load(Relaxed)
+                || reference.is_some_and(Reference::needs_values),
+            has_waited: self.has_waited.load(Relaxed),
+            fault: reference.and_then(Reference::fault).cloned(),
+        }
+    }
+
+    fn recall(&self, remarks: &Remarks) {
+        self.is_distinct.fetch_or(remarks.is_distinct, Relaxed);
+        self.has_waited.fetch_or(remarks.has_waited, Relaxed);
+        if let Some((reference, fault)) = self.standard.reference().zip(remarks.fault.as_ref()) {
+            reference.recall(fault);
+        }
     }
 }
 

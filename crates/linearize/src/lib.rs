@@ -14,6 +14,7 @@ mod harness;
 mod interface;
 mod judge;
 mod order;
+mod progress;
 mod refutation;
 mod run;
 mod specification;

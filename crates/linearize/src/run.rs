@@ -7,10 +7,13 @@
 use crate::client::{self, Client};
 use crate::harness::{Manner, Role, Stage};
 use crate::interface::{self, BuiltIn, Operation, Takes};
-use crate::judge::Bench;
+use crate::judge::{Bench, Subject};
+use crate::progress::Progress;
 use crate::refutation::{self, Refutation};
 use crate::specification::{Reference, Sequential, Specification};
 use bytecode::Frontend;
+use explore::journal::{Premises, Shift, Standing, Value};
+use explore::judge::Judge;
 use explore::{Monitor, Settings};
 use graph::{Counts, Cut, Outcome, Problem, Reduction, Reductions, Verdict};
 use llvm::{Declaration, Language, Library};
@@ -81,7 +84,7 @@ impl Standard {
         }
     }
 
-    fn reference(&self) -> Option<&Reference> {
+    pub fn reference(&self) -> Option<&Reference> {
         if let Self::Reference(reference) = self { Some(reference) } else { None }
     }
 }
@@ -91,9 +94,7 @@ pub struct Task {
     standard: Standard,
     stage: Stage,
     account: Account,
-    /// Neither has looked at a token or failed with one.
-    takes_tokens: bool,
-    has_thread_state: bool,
+    progress: Progress,
 }
 
 impl Task {
@@ -139,7 +140,7 @@ impl Task {
             client: None,
             refutation: None,
         };
-        Ok(Self { standard, stage, account, takes_tokens: true, has_thread_state: false })
+        Ok(Self { standard, stage, account, progress: Progress::default() })
     }
 
     /// The program that witnesses speak of.
@@ -165,42 +166,85 @@ impl Task {
         let mut settings = settings.clone();
         let allowed = REDUCTIONS.into_iter().filter(|it| settings.reductions.has(*it));
         settings.reductions = allowed.fold(Reductions::NONE, Reductions::with);
-        let had_thread_state = self.has_thread_state;
+        self.progress.start_over();
+        if let Some(milestone) = settings.keeper.and_then(|keeper| keeper.milestone()) {
+            self.progress = milestone.deserialized().map_err(|_| misfit())?;
+        }
+        loop {
+            match self.run_clients(&settings, monitor, report)? {
+                Some(outcome) => return Ok(outcome),
+                None => self.progress.start_over(),
+            }
+        }
+    }
+
+    /// One leg of a part of a search, as [`explore::journal::work`] runs it.
+    pub fn work(
+        &self,
+        settings: &Settings<'_>,
+        (premises, part): (&Premises, Standing),
+        shift: &dyn Shift,
+        monitor: &Monitor,
+    ) -> Option<Standing> {
+        let subject: Subject = premises.subject()?.deserialized().ok()?;
+        let bench = Bench::new(&self.standard, &self.stage, &subject, settings.model);
+        let settings = Settings { judge: Some(&bench), ..settings.clone() };
+        explore::journal::work(&self.stage.program, &settings, (premises, part), shift, monitor)
+    }
+
+    /// Checks the clients that have not passed yet. `None` if one shows that the library keeps state for
+    /// each thread, so that there are more clients.
+    fn run_clients(
+        &mut self,
+        settings: &Settings<'_>,
+        monitor: &Monitor,
+        report: &mut dyn FnMut(&Account),
+    ) -> Result<Option<Outcome>, Error> {
+        let had_thread_state = self.progress.has_thread_state;
         self.account.shares_threads = had_thread_state || settings.model == Model::Tso;
-        (self.account.passed, self.account.clients) = (0, 0);
-        self.account.counts = Counts::default();
-        let mut whole = Outcome::new(Verdict::Ok, Counts::default());
-        let mut has_returned = vec![false; self.stage.operations.len()];
+        self.account.passed = 0;
+        self.update_account();
+        let (mut whole, mut passed) = (Verdict::Ok, 0..self.progress.clients);
         for size in 1..=self.account.size {
-            for client in self.clients(size) {
+            for client in self.clients(size).skip_while(|_| passed.next().is_some()) {
                 self.account.client = Some(client.clone());
                 report(&self.account);
-                let outcome = self.check(&client, &settings, monitor)?;
+                let outcome = self.check(&client, settings, monitor)?;
+                self.progress.add(&outcome);
                 if outcome.counts.complete > 0 {
-                    client.calls().for_each(|call| has_returned[call.operation] = true);
+                    self.progress.returned.extend(client.calls().map(|call| call.operation));
                 }
-                if !self.add(&mut whole, outcome) {
-                    return Ok(whole);
+                match outcome.verdict {
+                    Verdict::Ok | Verdict::Inconclusive(Cut::AllBlocked) => {}
+                    Verdict::Inconclusive(Cut::Sampled) => whole = outcome.verdict,
+                    verdict => return Ok(Some(self.progress.stopped(verdict))),
                 }
-                if self.has_thread_state != had_thread_state {
-                    return self.run(&settings, monitor, report);
+                if self.progress.has_thread_state != had_thread_state {
+                    return Ok(None);
+                }
+                self.progress.clients += 1;
+                self.update_account();
+                if let Some(keeper) = settings.keeper {
+                    keeper.pass(Value::serialized(&self.progress).expect("it is plain data"));
                 }
             }
-            if whole.verdict == Verdict::Ok {
+            if whole == Verdict::Ok {
                 self.account.passed = size;
             }
         }
         self.account.client = None;
         // One call alone may have nothing to do but wait.
-        let is_vacuous = if self.account.size > 1 {
-            has_returned.contains(&false)
-        } else {
-            !has_returned.contains(&true)
-        };
-        if is_vacuous && whole.verdict == Verdict::Ok {
-            (whole.verdict, self.account.passed) = (Verdict::Inconclusive(Cut::AllBlocked), 0);
+        let expected = if self.account.size > 1 { self.stage.operations.len() } else { 1 };
+        if self.progress.returned.len() < expected && whole == Verdict::Ok {
+            (whole, self.account.passed) = (Verdict::Inconclusive(Cut::AllBlocked), 0);
         }
-        Ok(whole)
+        Ok(Some(self.progress.ended(whole)))
+    }
+
+    fn update_account(&mut self) {
+        let (Progress { clients, counts, may_wait, .. }, account) =
+            (&self.progress, &mut self.account);
+        (account.clients, account.counts, account.may_wait) = (*clients, *counts, *may_wait);
     }
 
     fn clients(&self, size: usize) -> impl Iterator<Item = Client> + use<> {
@@ -211,33 +255,6 @@ impl Task {
             false => vec![Client::parallel(&calls)],
         });
         clients.map(move |client| client::with_values(client, &operations))
-    }
-
-    /// Adds a client's outcome to the whole. Says whether the check goes on.
-    fn add(&mut self, whole: &mut Outcome, outcome: Outcome) -> bool {
-        let sum = |all: Counts, more: Counts| Counts {
-            complete: all.complete + more.complete,
-            blocked: all.blocked + more.blocked,
-        };
-        whole.counts = sum(whole.counts, outcome.counts);
-        if let Some(more) = outcome.with_reuse {
-            whole.with_reuse = Some(sum(whole.with_reuse.unwrap_or_default(), more));
-        }
-        whole.bounds.extend(outcome.bounds);
-        whole.bounds.sort_unstable();
-        whole.bounds.dedup();
-        whole.reduced = whole.reduced.union(outcome.reduced);
-        match outcome.verdict {
-            Verdict::Ok | Verdict::Inconclusive(Cut::AllBlocked) => {}
-            Verdict::Inconclusive(Cut::Sampled) => whole.verdict = outcome.verdict,
-            verdict => {
-                (whole.verdict, whole.bounds, whole.reduced) =
-                    (verdict, Vec::new(), Reductions::NONE);
-                return false;
-            }
-        }
-        (self.account.clients, self.account.counts) = (self.account.clients + 1, whole.counts);
-        true
     }
 
     /// With tokens if they help; with small values if that does not pass.
@@ -253,10 +270,10 @@ impl Task {
         };
         let counts = || client.threads.iter().map(|calls| values(calls));
         let helps = counts().all(|count| count <= 1) && counts().sum::<usize>() > 1;
-        if self.takes_tokens && helps && settings.reductions.has(Reduction::Symmetry) {
+        if !self.progress.needs_values && helps && settings.reductions.has(Reduction::Symmetry) {
             let (outcome, has_looked) = self.explore(client, settings, monitor, true);
             match &outcome.verdict {
-                Verdict::Inconclusive(Cut::Timeout | Cut::Memory | Cut::Interrupt) => {
+                Verdict::Inconclusive(cut) if cut.is_stop() => {
                     return Ok(outcome);
                 }
                 Verdict::Ok | Verdict::Inconclusive(Cut::AllBlocked | Cut::Sampled)
@@ -264,7 +281,7 @@ impl Task {
                 {
                     return self.confirm(client, settings.model, outcome);
                 }
-                _ => self.takes_tokens = false,
+                _ => self.progress.needs_values = true,
             }
         }
         let (outcome, _) = self.explore(client, settings, monitor, false);
@@ -279,20 +296,19 @@ impl Task {
         monitor: &Monitor,
         has_tokens: bool,
     ) -> (Outcome, bool) {
-        let bench = Bench::new(&self.standard, &self.stage, client, settings.model, has_tokens);
+        let manner = Manner { has_tokens, stores_results: self.progress.has_thread_state };
+        let subject = Subject { client: client.clone(), manner };
+        let bench = Bench::new(&self.standard, &self.stage, &subject, settings.model);
         let mut settings = Settings { judge: Some(&bench), ..settings.clone() };
-        let manner = Manner { has_tokens, stores_results: self.has_thread_state };
         self.stage.prepare(&mut settings, client, manner);
         let outcome = explore::check(&self.stage.program, &settings, monitor);
         // What workers saw beyond a stop depends on timing.
         let ran_out =
             matches!(outcome.verdict, Verdict::Ok | Verdict::Inconclusive(Cut::AllBlocked));
-        self.account.may_wait |= ran_out && bench.has_waited();
-        self.has_thread_state |= settings.program.script.has_thread_state();
-        (
-            outcome,
-            bench.is_distinct() || self.standard.reference().is_some_and(Reference::needs_values),
-        )
+        let remarks = bench.remarks();
+        self.progress.may_wait |= ran_out && remarks.has_waited;
+        self.progress.has_thread_state |= settings.program.script.has_thread_state();
+        (outcome, remarks.is_distinct)
     }
 
     fn confirm(
@@ -316,4 +332,8 @@ impl Task {
         }
         second_check.map(|()| outcome).map_err(Error::Unconfirmed)
     }
+}
+
+fn misfit() -> Error {
+    Error::Refused(Diagnostic::new("the checkpoint does not say how far this check has come"))
 }

@@ -88,6 +88,16 @@ fn text(file: &Path, kind: Provenance, bytes: Vec<u8>) -> Text {
     Text::new(file.display().to_string(), kind, content)
 }
 
+/// A module without its first lines, which name the temporary file that it was made from.
+fn unnamed(mut module: Vec<u8>) -> Vec<u8> {
+    let names =
+        |line: &&[u8]| line.starts_with(b"; ModuleID") || line.starts_with(b"source_filename");
+    let lines = module.split_inclusive(|byte| *byte == b'\n');
+    let length = lines.take_while(names).map(<[u8]>::len).sum::<usize>();
+    module.drain(..length);
+    module
+}
+
 fn about(file: &Path, message: impl Into<String>) -> Diagnostic {
     Diagnostic::at(file.display().to_string(), 0, message)
 }
@@ -196,7 +206,11 @@ impl<'a> Compiler<'a> {
             command.args(cpp::COROUTINE_FLAGS).args(cpp::target_flags(self.flags));
             let output = command.arg(input.path()).args(["-o", "-"]).output()?;
             let messages = String::from_utf8_lossy(&output.stderr).into_owned();
-            output.status.success().then_some(output.stdout).ok_or(io::Error::other(messages))
+            output
+                .status
+                .success()
+                .then(|| unnamed(output.stdout))
+                .ok_or(io::Error::other(messages))
         };
         split().map_err(|error| about(file, format!("cannot compile its coroutines: {error}")))
     }
@@ -208,7 +222,7 @@ impl<'a> Compiler<'a> {
         let (bytes, messages) = self
             .run(&file, cpp::target_flags(self.flags), cpp::RUNTIME_FLAGS)
             .map_err(|error| about(&name, error.message))?;
-        Ok((text(&name, Provenance::Compiled, bytes), messages))
+        Ok((text(&name, Provenance::Compiled, unnamed(bytes)), messages))
     }
 
     fn run(
@@ -234,6 +248,12 @@ impl<'a> Compiler<'a> {
             // Where -MD, as pasted from a Makefile, writes no file among the user's.
             .arg("-MF")
             .arg(self.headers.path().join("dependencies"))
+            // The IR is the same in each run, wherever the temporary folder is.
+            .arg(OsString::from_iter([
+                "-ffile-prefix-map=".as_ref(),
+                self.headers.path().as_os_str(),
+                format!("={}", cpp::RUNTIME_PATH).as_ref(),
+            ]))
             .args(REQUIRED)
             .args(last)
             .stdin(Stdio::null())

@@ -5,6 +5,7 @@
 //! function into bytecode, and `debug` reads lines and names from the debug information.
 //! Depends on `bytecode`, `graph` and `source`. It does not link against LLVM.
 
+mod compiled;
 mod cpp;
 mod debug;
 mod driver;
@@ -22,6 +23,7 @@ use source::Diagnostic;
 use std::path::{Path, PathBuf};
 use std::{ffi::OsString, sync::Arc};
 
+pub use compiled::Compiled;
 pub use library::{Declaration, Language, Library, Plain, load_library};
 pub use rust::Test;
 
@@ -47,6 +49,10 @@ pub struct Loaded {
 /// Compiles, parses and links a program.
 pub fn load(request: &Request) -> Result<Loaded, Diagnostic> {
     let (texts, warnings) = driver::read(request)?;
+    linked(texts, warnings)
+}
+
+fn linked(texts: Vec<ir::Text>, warnings: String) -> Result<Loaded, Diagnostic> {
     let modules = texts.into_iter().map(module).collect::<Result<_, _>>()?;
     Ok(Loaded { program: Arc::new(link::link(modules)?), warnings })
 }

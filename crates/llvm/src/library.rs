@@ -1,7 +1,7 @@
 //! A library: a program that need have no `main`, with the functions that a client could call.
 
 use crate::debug;
-use crate::ir::{Linkage, Provenance};
+use crate::ir::{Linkage, Provenance, Text};
 use crate::program::Program;
 use crate::{Request, cpp, driver, link, module};
 use bytecode::{Frontend, FunctionId};
@@ -77,21 +77,38 @@ pub enum Plain {
     Other(String),
 }
 
+impl Language {
+    pub(crate) fn of(files: &[PathBuf]) -> Self {
+        if files.iter().any(|file| file.extension().is_some_and(|ending| ending == "rs")) {
+            Language::Rust
+        } else if files.iter().any(|file| cpp::is_source(file)) {
+            Language::Cpp
+        } else {
+            Language::C
+        }
+    }
+
+    /// The request, with the flags that compile a library.
+    pub(crate) fn request(self, request: &Request) -> Request {
+        let mut request = request.clone();
+        if self == Language::Rust {
+            request.flags.extend(RUST_FLAGS.map(Into::into));
+        }
+        request
+    }
+}
+
 /// Compiles, parses and links a library.
 pub fn load_library(request: &Request) -> Result<Library, Diagnostic> {
-    let has = |test: fn(&PathBuf) -> bool| request.files.iter().any(test);
-    let language = if has(|file| file.extension().is_some_and(|ending| ending == "rs")) {
-        Language::Rust
-    } else if has(|file| cpp::is_source(file)) {
-        Language::Cpp
-    } else {
-        Language::C
-    };
-    let mut request = request.clone();
-    if language == Language::Rust {
-        request.flags.extend(RUST_FLAGS.map(Into::into));
-    }
-    let (texts, warnings) = driver::read(&request)?;
+    let (texts, warnings) = driver::read(&Language::of(&request.files).request(request))?;
+    linked(texts, request.files.clone(), warnings)
+}
+
+pub(crate) fn linked(
+    texts: Vec<Text>,
+    files: Vec<PathBuf>,
+    warnings: String,
+) -> Result<Library, Diagnostic> {
     if let Some(text) = texts.iter().find(|text| text.provenance == Provenance::Given) {
         let message = "a library in LLVM IR is not supported: give its source in C, C++ or Rust";
         return Err(Diagnostic::at(&text.path, 0, message));
@@ -99,7 +116,13 @@ pub fn load_library(request: &Request) -> Result<Library, Diagnostic> {
     let program = link::link_library(texts.into_iter().map(module).collect::<Result<_, _>>()?)?;
     let ids = (0..program.symbols.len() as u32).map(FunctionId);
     let functions = ids.filter_map(|id| declaration(&program, id)).collect();
-    Ok(Library { program: Arc::new(program), functions, files: request.files, language, warnings })
+    Ok(Library {
+        program: Arc::new(program),
+        functions,
+        language: Language::of(&files),
+        files,
+        warnings,
+    })
 }
 
 fn declaration(program: &Program, id: FunctionId) -> Option<Declaration> {

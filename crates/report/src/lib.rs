@@ -25,7 +25,7 @@ mod words;
 
 pub use json::refusal_json;
 pub use progress::{Meter, tests_meter};
-pub use text::{refusal_text, warning_text};
+pub use text::{note_text, refusal_text, warning_text};
 pub use witness::Telling;
 
 use bytecode::Frontend;

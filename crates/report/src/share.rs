@@ -25,8 +25,8 @@ pub fn covered(outcome: &Outcome) -> Option<f64> {
 /// The lines on the samples, and on the share.
 pub fn lines(outcome: &Outcome) -> impl Iterator<Item = String> {
     let is_cut_short = matches!(
-        outcome.verdict,
-        Verdict::Inconclusive(Cut::Timeout | Cut::Memory | Cut::Interrupt | Cut::Sampled)
+        &outcome.verdict,
+        Verdict::Inconclusive(cut) if cut.is_stop() || *cut == Cut::Sampled
     );
     let has_begun = outcome.counts != Counts::default() || outcome.samples.is_some();
     let share = (is_cut_short && has_begun).then(|| format!("Covered: {}", share(outcome)));

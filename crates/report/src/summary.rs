@@ -31,7 +31,8 @@ impl Report<'_> {
             | Cut::Crowd { origin, .. }
             | Cut::Buffer { origin, .. }
             | Cut::Allocation { origin, .. } => words::locate(self.program, *origin),
-            Cut::Timeout | Cut::Memory | Cut::Interrupt | Cut::AllBlocked | Cut::Sampled => None,
+            Cut::Timeout | Cut::Memory | Cut::Interrupt | Cut::Units(_) => None,
+            Cut::AllBlocked | Cut::Sampled => None,
         };
         let at = at(location.as_ref());
         let when = if self.program.is_none() { " while compiling" } else { "" };
@@ -92,6 +93,11 @@ impl Report<'_> {
                 "interrupt",
                 format!("interrupted{when}"),
                 "Let it run for longer, or make the test smaller.",
+            ),
+            Cut::Units(count) => (
+                "units",
+                format!("{} of work left to run", counted((*count).into(), "unit")),
+                "Run each with `weakmem work`, and then this command again.",
             ),
             Cut::Sampled => (
                 "sampled",

@@ -236,6 +236,11 @@ pub fn warning_text(message: &str) -> String {
     format!("warning: {}\n", harmless(message))
 }
 
+/// News that is no fault, as a line for standard error.
+pub fn note_text(message: &str) -> String {
+    format!("note: {}\n", harmless(message))
+}
+
 /// The places of the steps that are worth their room. In a long trace, a plain access is only if
 /// it is near a marked step: the locks and atomics tell how the threads got there.
 fn kept(steps: &[Step]) -> Vec<usize> {

@@ -1,10 +1,11 @@
 //! Places in source files, and messages about them. Depends on no other crate of the workspace.
 
+use serde::{Deserialize, Serialize};
 use std::fmt;
 
 /// A handle for a place in the checked program. The front end that made it turns it into a
 /// [`Location`] on demand, so debug information is read only for what gets shown.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Site(pub u32);
 
 impl Site {
@@ -13,7 +14,7 @@ impl Site {
 }
 
 /// A line of a file.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Location {
     /// The path, as the user or the compiler spelled it.
     pub file: String,
@@ -33,7 +34,7 @@ impl fmt::Display for Location {
 }
 
 /// Why an input was refused.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Diagnostic {
     /// Where the cause is, if it is in a file.
     pub location: Option<Location>,

@@ -2,9 +2,12 @@
 
 use crate::{Action, Operation};
 use graph::{Address, Order};
+use serde::{Deserialize, Serialize};
 
 /// Which primitives a model gives a meaning to. Each has more of the kernel's than the one before.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
 pub enum Vocabulary {
     /// C11's. A primitive of the kernel is its counterpart there, and is refused if it has none.
     #[default]

@@ -2,6 +2,7 @@
 
 use crate::{Dependencies, ReadId, Tag};
 use graph::{Address, Bound, Origin, ThreadId};
+use serde::{Deserialize, Serialize};
 use source::Site;
 
 /// Up to 16 bytes, little-endian, some of whose bits may be uninitialised.
@@ -38,7 +39,7 @@ pub enum Ending {
 }
 
 /// What a failed iteration does, which a rule for waits or retries leaves out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub enum Omitted {
     Access {

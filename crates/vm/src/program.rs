@@ -3,17 +3,18 @@
 use crate::code::{Code, CodeId};
 use crate::library::{self, Image, Linked};
 use crate::wait::reversal::Reversal;
-use crate::{SharedCode, Vocabulary};
+use crate::{Notes, SharedCode, Vocabulary};
 use bytecode::{Frontend, FunctionId, Global, Summary, Treatment};
 use graph::Address;
 use optimize::{Known, Optimizer, backoff};
+use serde::{Deserialize, Serialize};
 use source::Site;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 /// What changes the meaning of a program.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Options {
     /// A weak compare-and-swap never fails spuriously.
     pub strong_cas: bool,
@@ -59,8 +60,10 @@ pub struct Options {
     /// That test has `#[should_panic]`, so a thread that dies of a panic is no error by itself.
     pub expects_panic: bool,
     /// Where to keep the optimised code for other tests of the same program.
+    #[serde(skip)]
     pub shared_code: Option<SharedCode>,
     /// What its `#[should_panic]` asks for, if it has one.
+    #[serde(skip)]
     pub panic_rule: library::PanicRule,
     /// The calls to make, if the program is the client of a library.
     pub script: library::Script,
@@ -99,35 +102,6 @@ impl Bodies {
     }
 }
 
-/// What the stretches run so far have done with locks.
-#[derive(Default)]
-pub(crate) struct LockFacts {
-    /// Taken and released within an iteration that was not repeated.
-    pub polled: BTreeSet<Address>,
-    /// Where such iterations were left out.
-    pub polls: BTreeSet<(Address, Site)>,
-    /// Asked for by an attempt that does not wait.
-    pub attempted: BTreeSet<Address>,
-    /// Found busy by an attempt that does not wait.
-    pub tried: BTreeSet<Address>,
-    /// Whether a back-off object gives up has been left to a choice.
-    pub has_guessed: bool,
-    /// Those of iterations that were not repeated.
-    pub reversals: BTreeSet<Reversal>,
-    /// An access did not commute with one of [`Options::reversals`].
-    pub has_clash: bool,
-    /// [`Options::overlooks_hazards`] has made a wait.
-    pub has_overlooked_hazards: bool,
-    /// A thread that has had a hazard pointer has passed a fence that acquires.
-    pub has_fence_amid_hazards: bool,
-    /// The clock was read where [`Options::meets_deadlines`] matters.
-    pub has_deadline: bool,
-    /// The futex that each queue belongs to.
-    pub futexes: BTreeMap<Address, u64>,
-    pub results: crate::machine::Results,
-    pub parcels: library::Parcels,
-}
-
 /// A program, ready to run. All workers share one.
 pub struct Program {
     pub(crate) frontend: Arc<dyn Frontend>,
@@ -138,7 +112,10 @@ pub struct Program {
     pub(crate) has_library: bool,
     bodies: Bodies,
     image: OnceLock<Image>,
-    locks: Mutex<LockFacts>,
+    notes: Mutex<Notes>,
+    /// The futex that each queue belongs to.
+    futexes: Mutex<BTreeMap<Address, u64>>,
+    parcels: Mutex<library::Parcels>,
     has_panicked: AtomicBool,
 }
 
@@ -152,7 +129,7 @@ impl Program {
     }
 
     fn with_bodies(frontend: Arc<dyn Frontend>, options: Options, bodies: Bodies) -> Self {
-        let (image, locks, has_panicked) = Default::default();
+        let (image, notes, futexes, parcels, has_panicked) = Default::default();
         let has_setjmp = frontend.symbols().iter().any(|it| library::is_setjmp(&it.name));
         let has_kernel_primitives =
             frontend.symbols().iter().any(|it| library::kernel::is_primitive(&it.name));
@@ -165,7 +142,9 @@ impl Program {
             has_library,
             bodies,
             image,
-            locks,
+            notes,
+            futexes,
+            parcels,
             has_panicked,
         }
     }
@@ -236,50 +215,50 @@ impl Program {
     /// and seen locked by a `trylock`. If there are any, the search has to be run again with them
     /// in [`Options::observed_locks`].
     pub fn observed_locks(&self) -> BTreeSet<Address> {
-        let locks = self.locks();
-        &locks.polled & &locks.tried
+        let notes = self.notes();
+        &notes.polled & &notes.tried
     }
 
     /// The locks that, in the stretches run so far, were taken and released within a wait.
     pub fn polled_locks(&self) -> BTreeSet<Address> {
-        self.locks().polled.clone()
+        self.notes().polled.clone()
     }
 
     /// Whether a stretch run so far has asked for a choice that [`Options::counts_tries`] rules out.
     pub fn has_guessed(&self) -> bool {
-        self.locks().has_guessed
+        self.notes().has_guessed
     }
 
     /// Whether [`Options::packs_arguments`] has changed a stretch run so far.
     pub fn has_packed(&self) -> bool {
-        self.locks().parcels.are_tried
+        self.notes().has_packed
     }
 
     /// The reversals in the stretches run so far. A search shows something only if they are all in
     /// [`Options::reversals`]. `None` if it cannot show anything.
     pub fn reversals(&self) -> Option<BTreeSet<Reversal>> {
-        let locks = self.locks();
-        (!locks.has_clash).then(|| locks.reversals.clone())
+        let notes = self.notes();
+        (!notes.has_clash).then(|| notes.reversals.clone())
     }
 
     /// Whether [`Options::overlooks_hazards`] has made a wait in the stretches run so far. `None` if
     /// such a wait may hide an error.
     pub fn overlooked_hazards(&self) -> Option<bool> {
-        let locks = self.locks();
-        let has = locks.has_overlooked_hazards;
-        (!has || !locks.has_fence_amid_hazards).then_some(has)
+        let notes = self.notes();
+        let has = notes.has_overlooked_hazards;
+        (!has || !notes.has_fence_amid_hazards).then_some(has)
     }
 
     /// Whether [`Options::meets_deadlines`] would change a stretch run so far.
     pub fn has_deadline(&self) -> bool {
-        self.locks().has_deadline
+        self.notes().has_deadline
     }
 
     /// The waits that take a lock for which some attempt does not wait. That may fail on a stale view
     /// of an iteration which was left out, so they belong in [`Options::kept_loops`].
     pub fn loops_seen_by_attempts(&self) -> Vec<Site> {
-        let locks = self.locks();
-        locks.polls.iter().filter(|it| locks.attempted.contains(&it.0)).map(|it| it.1).collect()
+        let notes = self.notes();
+        notes.polls.iter().filter(|it| notes.attempted.contains(&it.0)).map(|it| it.1).collect()
     }
 
     /// A site in the function's own text, by which a report can name it. [`Site::NONE`] if it has
@@ -305,8 +284,30 @@ impl Program {
         self.has_panicked.store(true, Relaxed);
     }
 
-    pub(crate) fn locks(&self) -> MutexGuard<'_, LockFacts> {
-        self.locks.lock().unwrap_or_else(PoisonError::into_inner)
+    /// All that the stretches run so far have shown.
+    pub fn noted(&self) -> Notes {
+        let has_thread_state = self.options.script.has_thread_state();
+        Notes { has_thread_state, ..self.notes().clone() }
+    }
+
+    /// Takes in what the same program has shown in another process.
+    pub fn recall(&self, notes: Notes) {
+        if notes.has_thread_state {
+            self.options.script.note_thread_state();
+        }
+        self.notes().absorb(notes);
+    }
+
+    pub(crate) fn notes(&self) -> MutexGuard<'_, Notes> {
+        self.notes.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn futexes(&self) -> MutexGuard<'_, BTreeMap<Address, u64>> {
+        self.futexes.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn parcels(&self) -> MutexGuard<'_, library::Parcels> {
+        self.parcels.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(crate) fn image(&self) -> &Image {

@@ -71,10 +71,8 @@ fn decide(frontend: &Arc<dyn Frontend>, settings: &Settings<'_>, monitor: &Monit
         return decide(frontend, &settings, monitor);
     }
     let is_straight = check.is_straight;
-    let estimate = match verdict {
-        Verdict::Inconclusive(Cut::Timeout | Cut::Memory | Cut::Interrupt) => {
-            monitor.progress().estimate
-        }
+    let estimate = match &verdict {
+        Verdict::Inconclusive(cut) if cut.is_stop() => monitor.progress().estimate,
         _ => None,
     };
     match verdict {

@@ -103,11 +103,14 @@ impl<'a> Check<'a> {
             let beside = Pace::new(Campaign::new(self.frontend, &program, settings, monitor));
             let is_exact = settings.program.reversals.is_none();
             let pace = (budget == u64::MAX && is_exact).then_some(&beside);
-            let job = &Job { program: &program, settings, monitor, budget, pace };
-            let Tally { stop, counts, mut facts, abandoned, is_straight } = match settings.bound {
-                Some(bound) => layout.clone().run(BoundedJob(job, bound)),
-                None => layout.clone().run(job),
-            };
+            let job = &Job { program: &program, settings, monitor, budget, pace, shift: None };
+            let keeper = settings.keeper.filter(|_| budget == u64::MAX);
+            let Tally { stop, counts, mut facts, abandoned, is_straight } =
+                match (settings.bound, keeper) {
+                    (Some(bound), _) => layout.clone().run(BoundedJob(job, bound)),
+                    (None, Some(keeper)) => crate::journal::kept(job, keeper, layout.clone()),
+                    (None, None) => layout.clone().run(job),
+                };
             if facts.distinguished.iter().any(|thread| *thread != graph::ThreadId::MAIN) {
                 settings.judge.inspect(|judge| judge.notice_distinction());
             }
@@ -138,6 +141,7 @@ impl<'a> Check<'a> {
             let found = |verdict| Found { verdict, counts, facts };
             match stop {
                 Some(Stop::Verdict(verdict)) => return found(verdict),
+                Some(Stop::Hearsay { .. }) => unreachable!("the execution was run again"),
                 _ if abandoned => return found(Verdict::Inconclusive(monitor.cause())),
                 Some(Stop::Outgrown(larger)) => {
                     // What the program has noted may come from executions that it does not have.
@@ -198,7 +202,7 @@ impl<'a> Check<'a> {
                 return None;
             }
             Verdict::Inconclusive(cut) if cut.is_default_bound() => self.monitor.reset(),
-            Verdict::Inconclusive(Cut::Timeout | Cut::Memory | Cut::Interrupt) => {
+            Verdict::Inconclusive(cut) if cut.is_stop() => {
                 return self.monitor.progress().samples;
             }
             _ => return self.samples,

@@ -10,10 +10,13 @@ use crate::cache::Next;
 use crate::clock::{Clock, Pos};
 use crate::export::skeleton;
 use crate::halt::{Failure, Halt};
+use crate::journal::Value;
 use crate::trail::Kind;
 use crate::world::World;
 use graph::{Address, Area, CallRows, Execution, MOST_CALLS, Rejection, ThreadId};
 use paths::{Paths, Span};
+use serde::{Deserialize, Serialize};
+use source::Diagnostic;
 use vm::Exit;
 
 /// Judges the executions of one client.
@@ -24,6 +27,35 @@ pub trait Judge: Sync {
     fn juror(&self) -> Box<dyn Juror + '_>;
     /// The program has told some spawned thread from the others, or has looked at a token.
     fn notice_distinction(&self) {}
+    /// What another process needs to make the same judge.
+    fn subject(&self) -> Value {
+        Value::Null
+    }
+    /// What it has noticed so far.
+    fn remarks(&self) -> Remarks {
+        Remarks::default()
+    }
+    /// Takes in what the same judge has noticed in another process.
+    fn recall(&self, _remarks: &Remarks) {}
+}
+
+/// What a judge notices in the executions that it accepts.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Remarks {
+    /// The library or its specification may have looked at a token.
+    pub is_distinct: bool,
+    /// A call has waited for good.
+    pub has_waited: bool,
+    /// The specification is at fault, so the rulings mean nothing.
+    pub fault: Option<Diagnostic>,
+}
+
+impl Remarks {
+    pub(crate) fn absorb(&mut self, other: Remarks) {
+        self.is_distinct |= other.is_distinct;
+        self.has_waited |= other.has_waited;
+        self.fault = self.fault.take().or(other.fault);
+    }
 }
 
 /// How the threads of a client are cut into calls.

@@ -1,6 +1,7 @@
 //! What has been seen of each lock. It only grows.
 
 use graph::{Address, ThreadId};
+use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use vm::split::{Class, Mode, Protocol};
 
@@ -17,7 +18,7 @@ pub fn members(mut set: Parties) -> impl Iterator<Item = usize> {
 }
 
 /// A class of sections, with the same class of its thread's twins.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Party {
     /// That of the first twin.
     pub class: Class,
@@ -41,7 +42,7 @@ impl Party {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Habits {
     pub protocol: Option<Protocol>,
     pub parties: Vec<Party>,
@@ -91,7 +92,7 @@ impl Habits {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Knowledge {
     pub locks: BTreeMap<Address, Habits>,
     /// For each thread, the first of its twins, as they were in the pilot. The plan treats

@@ -28,6 +28,7 @@ use crate::world::World;
 use graph::{Address, Reduction, Reductions, ThreadId};
 use habits::Knowledge;
 use model::Model;
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use vm::split::{Misfit, Plan};
 
@@ -36,7 +37,7 @@ const LESSONS: (u64, u64) = (3, 24);
 const EFFORT_ON_LESSONS: u64 = 1 << 22;
 
 /// What a search takes as given about locks and barriers.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Locks {
     plan: Option<Arc<Plan>>,
     knowledge: Arc<Knowledge>,

@@ -63,7 +63,7 @@ impl<'b> Batch<'b> {
                 Ok(ended) => ended,
                 Err(Halt::Cut(_)) => false,
                 Err(Halt::Outgrown) => break,
-                Err(Halt::Stopped) => return ControlFlow::Break(None),
+                Err(Halt::Stopped | Halt::Astray) => return ControlFlow::Break(None),
                 Err(Halt::Unsupported(origin, message)) => {
                     return ControlFlow::Break(Some(refusal(&mut search.world, origin, message)));
                 }

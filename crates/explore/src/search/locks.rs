@@ -42,7 +42,7 @@ impl<C: Clock> Search<'_, C> {
     /// Turns a stop that may be due to a reduction into a restart.
     pub fn review(&mut self, halt: Halt) -> Halt {
         match halt {
-            Halt::Stopped => return halt,
+            Halt::Stopped | Halt::Astray => return halt,
             Halt::Outgrown => {
                 self.world.learn_from_misfit();
                 return halt;

@@ -30,7 +30,7 @@ use crate::judge::Court;
 use crate::sampling::Turns;
 use crate::settings::Observer;
 use crate::trail::{Flags, Kind, Step};
-use crate::unit::{Path, Unit};
+use crate::unit::{Path, Share, Unit};
 use crate::world::World;
 use graph::{Counts, ThreadId};
 use probe::Tours;
@@ -92,10 +92,17 @@ struct Frame {
     reader: Option<Reader>,
 }
 
+impl Frame {
+    /// The move being explored, and this worker's later ones.
+    fn share(&self) -> Share {
+        Share { start: self.taken, end: self.end, of: self.last - self.first }
+    }
+}
+
 /// How a descent picks among moves.
 enum Guide {
     /// The first, or what is left of a unit's path.
-    Path(std::vec::IntoIter<Range<u32>>),
+    Path(std::vec::IntoIter<Share>),
     Random(Box<Tours>),
 }
 
@@ -136,6 +143,8 @@ pub struct Search<'a, C> {
     guide: Guide,
     /// Whether the first execution of the unit has been reached.
     started: bool,
+    /// A branch on the way there was not as the unit says.
+    is_astray: bool,
 }
 
 impl<'a, C: Clock> Search<'a, C> {
@@ -162,6 +171,7 @@ impl<'a, C: Clock> Search<'a, C> {
             reach: usize::MAX,
             guide: Guide::first(),
             started: false,
+            is_astray: false,
         }
     }
 
@@ -181,14 +191,19 @@ impl<'a, C: Clock> Search<'a, C> {
 
     /// Makes `unit` the work to do.
     pub fn begin(&mut self, unit: Unit) {
-        self.rewind(Guide::Path(unit.into_ranges().into_iter()));
+        self.rewind(Guide::Path(unit.into_shares().into_iter()));
     }
 
     /// Explores until about that much work is done. Says whether any of the unit is left.
     pub fn advance(&mut self, work: u64) -> Progress<bool> {
         let until = self.world.work + work;
         if !std::mem::replace(&mut self.started, true) {
-            self.descend::<false>(None)?;
+            let descent = self.descend::<false>(None);
+            let is_short = matches!(&self.guide, Guide::Path(rest) if rest.len() > 0);
+            if std::mem::take(&mut self.is_astray) || (is_short && descent.is_ok()) {
+                return Err(Box::new(Halt::Astray));
+            }
+            descent?;
             self.pilot()?;
         }
         loop {
@@ -208,13 +223,18 @@ impl<'a, C: Clock> Search<'a, C> {
         Path(self.frames.iter().map(|frame| frame.taken).collect())
     }
 
+    /// The present execution alone.
+    pub fn here(&self) -> Unit {
+        Unit::new(self.frames.iter().map(|frame| frame.share().first()).collect())
+    }
+
     /// What is left after [`Self::advance`], for another search to go on with.
     pub fn remainder(&self) -> Unit {
-        let mut ranges: Vec<_> = self.frames.iter().map(|frame| frame.taken..frame.end).collect();
-        if let Some(top) = ranges.last_mut() {
+        let mut shares: Vec<_> = self.frames.iter().map(Frame::share).collect();
+        if let Some(top) = shares.last_mut() {
             top.start += 1;
         }
-        Unit::new(ranges)
+        Unit::new(shares)
     }
 
     /// Gives up the later half of the moves that are nearest the root: most likely the largest
@@ -222,9 +242,9 @@ impl<'a, C: Clock> Search<'a, C> {
     pub fn donate(&mut self) -> Option<Unit> {
         let depth = self.frames.iter().position(|frame| frame.taken + 1 < frame.end)?;
         let frame = &mut self.frames[depth];
-        let given = frame.end - (frame.end - frame.taken) / 2..frame.end;
+        let given = Share { start: frame.end - (frame.end - frame.taken) / 2, ..frame.share() };
         frame.end = given.start;
-        let above = self.frames[..depth].iter().map(|frame| frame.taken..frame.taken + 1);
+        let above = self.frames[..depth].iter().map(|frame| frame.share().first());
         Some(Unit::new(above.chain([given]).collect()))
     }
 
@@ -315,11 +335,19 @@ impl<'a, C: Clock> Search<'a, C> {
     #[inline(always)]
     fn branch(&mut self, first: u32) -> Move {
         let last = self.moves.len() as u32;
+        let whole = Share::whole(last - first);
         let share = match &mut self.guide {
-            Guide::Path(path) => path.next().unwrap_or(0..last - first),
-            Guide::Random(tours) => {
-                0..tours.pick(&mut self.moves[first as usize..], self.frames.len())
-            }
+            Guide::Path(path) => match path.next() {
+                Some(share) if share.fits(whole.of) => share,
+                misfit => {
+                    self.is_astray |= misfit.is_some();
+                    whole
+                }
+            },
+            Guide::Random(tours) => Share {
+                end: tours.pick(&mut self.moves[first as usize..], self.frames.len()),
+                ..whole
+            },
         };
         self.frames.push(Frame {
             first,

@@ -11,6 +11,7 @@ use explore::judge::Seating;
 use graph::{Address, Area, MOST_CALLS};
 use llvm::Library;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use vm::{Script, SharedCode};
 
@@ -29,7 +30,7 @@ pub enum Role {
 }
 
 /// How the calls of a client are made.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Manner {
     /// Each value is the token of its thread, so that the threads which add values are alike.
     pub has_tokens: bool,

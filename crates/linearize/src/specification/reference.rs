@@ -77,6 +77,11 @@ impl Reference {
         self.fault.get()
     }
 
+    /// Takes in a fault that has shown in another process.
+    pub(crate) fn recall(&self, fault: &Diagnostic) {
+        self.fault.get_or_init(|| fault.clone());
+    }
+
     pub fn needs_values(&self) -> bool {
         self.needs_values.load(Relaxed)
     }

@@ -15,6 +15,7 @@ pub use types::{Kind, NESTING_LIMIT, Type};
 
 use bytecode::Target;
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 use source::Diagnostic;
 use std::sync::OnceLock;
 
@@ -38,7 +39,7 @@ pub struct Malformed {
 }
 
 /// Who wrote a module.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Provenance {
     /// The driver's own run of the compiler: it is unoptimised, and its text is in no file.
     Compiled,

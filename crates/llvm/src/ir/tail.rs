@@ -66,6 +66,13 @@ impl Tail {
         lines.filter_map(numbered).find(|line| line.0 == number).map(|line| line.1)
     }
 
+    /// Reads all of it.
+    pub fn append_to(self, text: &mut String) -> io::Result<()> {
+        let mut file = self.file.into_inner().unwrap_or_else(PoisonError::into_inner);
+        file.seek(SeekFrom::Start(self.start))?;
+        file.read_to_string(text).map(drop)
+    }
+
     /// Whether a read has failed, so that nodes may seem to be missing.
     pub fn has_failed(&self) -> bool {
         self.has_failed.load(Relaxed)

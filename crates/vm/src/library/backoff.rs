@@ -15,7 +15,7 @@ pub(super) const TABLE: Table = &[
 
 fn gives_up(b: &mut Builder) {
     let ask = |m: &mut Machine| {
-        m.program.locks().has_guessed = true;
+        m.program.notes().has_guessed = true;
         choose(m, Choice::GiveUp, 2)
     };
     let answer = b.native(ask, &[]);

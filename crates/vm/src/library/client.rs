@@ -5,6 +5,7 @@ use super::Body::Rust;
 use super::Table;
 use crate::machine::{Flow, Machine};
 use crate::{Action, Exit};
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -16,9 +17,10 @@ pub(super) const TABLE: Table = &[
 ];
 
 /// Words for a program to read, and what it has told of itself. Clones share that.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Script {
     words: Arc<[u64]>,
+    #[serde(skip)]
     has_thread_state: Arc<AtomicBool>,
 }
 
@@ -41,6 +43,10 @@ impl Script {
     pub fn has_thread_state(&self) -> bool {
         self.has_thread_state.load(Relaxed)
     }
+
+    pub(crate) fn note_thread_state(&self) {
+        self.has_thread_state.store(true, Relaxed);
+    }
 }
 
 impl PartialEq for Script {
@@ -58,7 +64,7 @@ fn word(m: &mut Machine) -> Flow<u128> {
 
 fn note_thread_state(m: &mut Machine) -> Flow<u128> {
     if m.id != graph::ThreadId::MAIN {
-        m.program.options().script.has_thread_state.store(true, Relaxed);
+        m.program.options().script.note_thread_state();
     }
     Ok(0)
 }

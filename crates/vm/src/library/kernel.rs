@@ -104,10 +104,10 @@ fn access(m: &mut Machine, tag: Tag) -> Flow<u128> {
 /// Like an attempt that does not wait, a look can tell that a wait has taken the lock.
 fn look_at_lock(m: &mut Machine) -> Flow<u128> {
     let lock = m.pointer(0)?;
-    let mut locks = m.program.locks();
-    locks.attempted.insert(lock);
-    locks.tried.insert(lock);
-    drop(locks);
+    let mut notes = m.program.notes();
+    notes.attempted.insert(lock);
+    notes.tried.insert(lock);
+    drop(notes);
     access(m, Tag::IsLocked)
 }
 

@@ -30,7 +30,6 @@ use crate::{
 };
 use bytecode::{BlockId, Op, Operand, Reg, Terminator};
 use graph::{Address, ErrorKind, Origin, StackId, ThreadId};
-pub(crate) use names::Results;
 use source::Site;
 use std::cell::Cell;
 use std::fmt::Display;

@@ -13,24 +13,14 @@ use crate::names::{self, Kind, Name, names_in, thread_of_token};
 use crate::value::byte_mask;
 use crate::{Action, Atomic, Computation, Operation};
 use bytecode::{Binary, Op, Rmw, Unary, Width};
-use graph::{Address, ThreadId};
+use graph::Address;
 use optimize::fold;
-use std::collections::BTreeSet;
 
 /// For the number of an address's owner, and for a token.
 const STAND_INS: [(u32, u32); 3] = [(2, 1), (0xfd, 0x7fff_fffe), (0xff, 0x7fff_ffff)];
 
 /// So many low bits of an address say nothing of its owner.
 const OFFSET: u32 = 24;
-
-/// What the stretches run so far have done with the results of threads.
-#[derive(Default)]
-pub(crate) struct Results {
-    /// The threads that have ended with a result other than 0.
-    given: BTreeSet<ThreadId>,
-    /// A join has kept a result.
-    is_taken: bool,
-}
 
 /// Whether a function of two values commutes with every renaming.
 fn commutes(left: u128, right: u128, tokens: bool, f: impl Fn(u128, u128) -> Option<u128>) -> bool {
@@ -202,18 +192,18 @@ impl Machine<'_> {
         if self.is_stepwise {
             return;
         }
-        let results = &mut self.program.locks().results;
-        results.given.insert(self.id);
-        if results.is_taken {
+        let mut notes = self.program.notes();
+        notes.given_results.insert(self.id);
+        if notes.has_taken_result {
             self.memory.distinguished(self.id);
         }
     }
 
     /// A join keeps the result.
     pub fn take_result(&mut self) {
-        let results = &mut self.program.locks().results;
-        results.is_taken = true;
-        results.given.iter().for_each(|&it| self.memory.distinguished(it));
+        let mut notes = self.program.notes();
+        notes.has_taken_result = true;
+        notes.given_results.iter().for_each(|&it| self.memory.distinguished(it));
     }
 
     /// Sets [`Atomic::blind`] in the action at which the thread has stopped.

@@ -31,7 +31,7 @@ impl Machine<'_> {
         if !only_looks || self.memory.knows_of_retire() {
             return None;
         }
-        self.program.locks().has_overlooked_hazards = true;
+        self.program.notes().has_overlooked_hazards = true;
         Some(found)
     }
 
@@ -41,7 +41,7 @@ impl Machine<'_> {
         if matches!(action, Action::Fence(order) if order.acquires())
             && !self.private.hazards.is_empty()
         {
-            self.program.locks().has_fence_amid_hazards = true;
+            self.program.notes().has_fence_amid_hazards = true;
         }
     }
 }

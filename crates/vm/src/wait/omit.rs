@@ -46,7 +46,7 @@ impl Machine<'_> {
         };
         for entry in iteration {
             if let Outcome::Acquired(lock) = entry.outcome {
-                self.program.locks().polls.insert((lock, site));
+                self.program.notes().polls.insert((lock, site));
             }
             if let Action::Atomic(it) = entry.event.action {
                 let (address, size, writes) =

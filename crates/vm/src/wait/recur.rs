@@ -92,11 +92,11 @@ impl Machine<'_> {
         let iteration = &entries[entries.len() - events..];
         for entry in iteration {
             if let Outcome::Acquired(lock) = entry.outcome {
-                self.program.locks().polled.insert(lock);
+                self.program.notes().polled.insert(lock);
             }
         }
         for reversal in reversal::of(iteration, self.id).into_iter().flatten() {
-            self.program.locks().reversals.insert(reversal);
+            self.program.notes().reversals.insert(reversal);
         }
         let runs_out = has_aged && iteration.iter().any(|it| it.persists());
         let reason =

@@ -13,13 +13,14 @@ use crate::value::byte_mask;
 use crate::{Action, Atomic, Input, Operation};
 use bytecode::{Op, Rmw};
 use graph::{Address, Choice, Order, ThreadId};
+use serde::{Deserialize, Serialize};
 use std::rc::Rc;
 
 /// The most values that a read may be given in place of its own.
 const MOST_CHANGES: usize = 32;
 
 /// A change that a thread makes to a word and takes back.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Reversal {
     thread: ThreadId,
     address: Address,
@@ -27,7 +28,7 @@ pub struct Reversal {
     change: Change,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Change {
     Add(u64),
     Replace { from: u64, to: u64 },
@@ -110,7 +111,7 @@ impl Machine<'_> {
                 || changes.len() > MOST_CHANGES
                 || changes.iter().any(|it| adds(it) != adds(&reversal.change))
             {
-                self.program.locks().has_clash = true;
+                self.program.notes().has_clash = true;
                 return Vec::new();
             }
         }
@@ -155,7 +156,7 @@ impl Machine<'_> {
             None | Some(Role::Unpublished) => return Ok(atomic),
             // An access of the library.
             Some(_) => {
-                self.program.locks().has_clash |= !changes.is_empty();
+                self.program.notes().has_clash |= !changes.is_empty();
                 return Ok(atomic);
             }
         };
@@ -187,7 +188,7 @@ impl Machine<'_> {
         if event.role != Some(Role::Unpublished) {
             for change in self.changes_at(atomic) {
                 if !self.commutes(atomic, input, change) {
-                    self.program.locks().has_clash = true;
+                    self.program.notes().has_clash = true;
                 }
             }
         }

@@ -4,7 +4,9 @@ pub mod batch;
 pub mod console;
 pub mod engine;
 pub mod files;
+pub mod long_run;
 pub mod options;
+pub mod plan;
 pub mod supervise;
 pub mod watch;
 

@@ -4,6 +4,7 @@ use super::supervise;
 use crate::{AnyModel, Diagnostic, Model, ModelFiles, Reductions, Settings, Telling, simulator};
 use clap::Args;
 use graph::ScheduleBound;
+use serde::{Deserialize, Serialize};
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -41,9 +42,9 @@ impl Common {
     }
 }
 
-/// What to search for.
-#[derive(Debug, Args)]
-pub struct Search {
+/// Which memory model, and where its files are.
+#[derive(Clone, Debug, Args, Serialize, Deserialize)]
+pub struct ModelChoice {
     /// The memory model: rc11 (C11), ra (rc11 without its seq_cst axiom), sc, tso (x86), pso,
     /// imm (C11 with load buffering), lkmm (the Linux kernel), or a .cat file [default: rc11, or
     /// tso with --engine stateful]
@@ -51,13 +52,34 @@ pub struct Search {
     model: Option<String>,
     /// Where to look for a model's files. The compiler's -I goes after --
     #[arg(short = 'I', long = "model-path", value_name = "FOLDER")]
-    folders: Vec<PathBuf>,
+    folders: Vec<String>,
     /// The declarations to read before the model
     #[arg(long, value_name = "FILE")]
     bell: Option<String>,
     /// The variants that the model may ask about
     #[arg(long = "variant", value_name = "NAME", value_delimiter = ',')]
     variants: Vec<String>,
+}
+
+impl ModelChoice {
+    /// Reads the model, and chooses its checker.
+    pub fn load(&self, default: &str) -> Result<AnyModel, Diagnostic> {
+        let (folders, bell) = (self.folders.iter().map(PathBuf::from).collect(), self.bell.clone());
+        let mut files = ModelFiles { folders, bell, ..ModelFiles::default() };
+        for variant in &self.variants {
+            simulator::add_variant(&mut files.variants, variant).map_err(Diagnostic::new)?;
+        }
+        let name = self.model.as_deref().unwrap_or(default).to_owned();
+        let loading = supervise::spawn(move || AnyModel::load(&name, &files))?;
+        loading.join().expect("a panic ends the process")
+    }
+}
+
+/// What to search for.
+#[derive(Debug, Args)]
+pub struct Search {
+    #[command(flatten)]
+    pub choice: ModelChoice,
     /// Explore every execution, also those that others cover, and the real locks of Rust's std
     #[arg(long)]
     pub no_reductions: bool,
@@ -101,14 +123,7 @@ impl Search {
 
     /// The same, with another default.
     pub fn model_or(&self, default: &str) -> Result<AnyModel, Diagnostic> {
-        let (folders, bell) = (self.folders.clone(), self.bell.clone());
-        let mut files = ModelFiles { folders, bell, ..ModelFiles::default() };
-        for variant in &self.variants {
-            simulator::add_variant(&mut files.variants, variant).map_err(Diagnostic::new)?;
-        }
-        let name = self.model.as_deref().unwrap_or(default).to_owned();
-        let loading = supervise::spawn(move || AnyModel::load(&name, &files))?;
-        let model = loading.join().expect("a panic ends the process")?;
+        let model = self.choice.load(default)?;
         crate::allow_bound(&model, self.bound())?;
         Ok(model)
     }

@@ -18,6 +18,10 @@ const GRACE: Duration = Duration::from_secs(1);
 /// The same at the memory limit, where a search that goes on may go on growing.
 const GRACE_AT_MEMORY_LIMIT: Duration = Duration::from_millis(10);
 
+/// How long a search with a checkpoint may take to come to a pause and be saved, before it is stopped.
+const WINDING_UP: Duration = Duration::from_secs(10);
+const WINDING_UP_AT_MEMORY_LIMIT: Duration = Duration::from_millis(500);
+
 /// What the working thread tells the main one.
 enum News {
     Loaded(Loaded),
@@ -106,8 +110,15 @@ pub fn job<T>(
 
 /// Stops the working thread, and gives its next news if that comes in time.
 fn stop<T>(cut: &Cut, monitor: &Monitor, news: &mpsc::Receiver<T>) -> Option<T> {
-    monitor.stop(cut.clone());
-    news.recv_timeout(if *cut == Cut::Memory { GRACE_AT_MEMORY_LIMIT } else { GRACE }).ok()
+    let (winding_up, grace) = match cut {
+        Cut::Memory => (WINDING_UP_AT_MEMORY_LIMIT, GRACE_AT_MEMORY_LIMIT),
+        _ => (WINDING_UP, GRACE),
+    };
+    let paused = monitor.wind_up(cut.clone()).then(|| news.recv_timeout(winding_up).ok()).flatten();
+    paused.or_else(|| {
+        monitor.stop(cut.clone());
+        news.recv_timeout(grace).ok()
+    })
 }
 
 /// Any work that loads its own input. If it does not stop in time, `instead` gives the result.

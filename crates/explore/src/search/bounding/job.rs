@@ -62,8 +62,7 @@ impl<'a, C: Clock> Scheduler<'a, C> {
             let is_left = self.advance(if is_restless { RESTLESS_SLICE } else { SLICE });
             let more = std::mem::take(&mut self.search.counts);
             job.monitor.count(more);
-            tally.counts.complete += more.complete;
-            tally.counts.blocked += more.blocked;
+            tally.counts += more;
             if !is_left? {
                 return Ok(());
             }

@@ -110,7 +110,7 @@ fn may_stand_still(m: &mut Machine) -> bool {
     let last = m.counters.last_reading.replace((loops, wakes));
     let is_test = last.is_some_and(|last| loops > last.0 || wakes != last.1);
     if is_test {
-        m.program.locks().has_deadline = true;
+        m.program.notes().has_deadline = true;
     }
     is_test && m.program.options().meets_deadlines
 }

@@ -129,7 +129,7 @@ pub(super) fn queue(m: &mut Machine) -> Flow<u128> {
 /// The 16 bytes of the library's memory that belong to a key, unless another key has them.
 pub(super) fn words_of(m: &Machine, key: u64) -> Option<Address> {
     let words = runtime::futex_queue(key);
-    (*m.program.locks().futexes.entry(words).or_insert(key) == key).then_some(words)
+    (*m.program.futexes().entry(words).or_insert(key) == key).then_some(words)
 }
 
 /// `(operation, timeout)`: lets the time of a wait pass.

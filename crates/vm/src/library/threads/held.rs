@@ -76,7 +76,7 @@ pub(super) fn busy(b: &mut Builder, lock: Reg, patience: Patience) {
 pub(super) fn note_attempt(b: &mut Builder, lock: Reg, patience: Patience) {
     let attempted = |m: &mut Machine| {
         let lock = m.pointer(0)?;
-        m.program.locks().attempted.insert(lock);
+        m.program.notes().attempted.insert(lock);
         Ok(0)
     };
     if patience != Patience::Wait {
@@ -88,7 +88,7 @@ pub(super) fn note_attempt(b: &mut Builder, lock: Reg, patience: Patience) {
 pub(super) fn note_tried(b: &mut Builder, lock: Reg) {
     let tried = |m: &mut Machine| {
         let lock = m.pointer(0)?;
-        m.program.locks().tried.insert(lock);
+        m.program.notes().tried.insert(lock);
         Ok(0)
     };
     b.native(tried, operands![lock]);

@@ -28,8 +28,6 @@ const PLACE: u64 = 1 << 28;
 /// The contents of the blocks that have been packed, each once.
 #[derive(Default)]
 pub(crate) struct Parcels {
-    /// A block has been looked at, packed or not.
-    pub are_tried: bool,
     contents: Vec<Vec<Bits>>,
     numbers: FxHashMap<Vec<Bits>, usize>,
 }
@@ -54,7 +52,7 @@ fn pack(m: &mut Machine) -> Flow<u128> {
     if !m.program.options().packs_arguments {
         return pointer(block);
     }
-    m.program.locks().parcels.are_tried = true;
+    m.program.notes().has_packed = true;
     let size = m.memory.size_of(block, origin).map_err(|it| m.denied(it))?;
     if size > LARGEST || size % WORD != 0 {
         return pointer(block);
@@ -65,7 +63,7 @@ fn pack(m: &mut Machine) -> Flow<u128> {
         return pointer(block);
     }
     heap::end(m, block, Ending::Free)?;
-    Ok(2 * m.program.locks().parcels.number(words) as u128 + 1)
+    Ok(2 * m.program.parcels().number(words) as u128 + 1)
 }
 
 /// Takes what [`pack`] gave, and gives a block.
@@ -74,7 +72,7 @@ fn unpack(m: &mut Machine) -> Flow<u128> {
     if given % 2 == 0 {
         return Ok(given.into());
     }
-    let words = m.program.locks().parcels.contents[given as usize / 2].clone();
+    let words = m.program.parcels().contents[given as usize / 2].clone();
     let copy = m.allocate(Pool::Heap, words.len() as u64 * WORD, PLACE)?;
     for (place, bits) in (0..).map(|index| copy.offset(index * WORD)).zip(words) {
         m.write(place, WORD as u8, Value::loaded(bits, place, None))?;

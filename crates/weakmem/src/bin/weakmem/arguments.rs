@@ -6,6 +6,7 @@ use clap::{Args, Parser, Subcommand};
 use std::ffi::OsString;
 use std::path::PathBuf;
 use weakmem::command::engine::Choice;
+use weakmem::command::long_run::LongRun;
 use weakmem::command::options::{Common, EXIT_STATUS, Search};
 
 /// Is this concurrent code right on weakly ordered memory?
@@ -66,6 +67,9 @@ pub enum Command {
     /// Run litmus tests on this machine's CPU or GPU, and hold the outcomes against a model
     #[command(after_help = crate::run::EXIT_STATUS)]
     Run(crate::run::Run),
+    /// Run one unit of a search that --cluster has dealt, and hand in its result
+    #[command(after_help = crate::work::EXIT_STATUS)]
+    Work(crate::work::Work),
     /// List the built-in memory models, or print one in the cat language
     Models {
         /// The model to print
@@ -85,15 +89,9 @@ pub struct Check {
     /// The C and C++ compiler [default: a clang on PATH]
     #[arg(long, value_name = "PATH")]
     pub clang: Option<OsString>,
-    #[arg(long, hide = true, value_name = "FILE", value_parser = no_checkpoints)]
-    checkpoint: Option<String>,
-    #[arg(long, hide = true, value_name = "SECONDS", value_parser = no_checkpoints)]
-    checkpoint_every: Option<String>,
     /// Passed to the compiler, as in: -- -DN=3 -Iinclude
     #[arg(last = true, value_name = "COMPILER FLAGS")]
     pub flags: Vec<OsString>,
-}
-
-fn no_checkpoints(_: &str) -> Result<String, &'static str> {
-    Err("checkpoints are not supported")
+    #[command(flatten)]
+    pub long_run: LongRun,
 }

@@ -4,16 +4,31 @@ use crate::Answer;
 use crate::arguments::Check;
 use crate::console::{self, Format, Status};
 use crate::watch::Watch;
-use weakmem::command::options::Common;
+use llvm::Compiled;
+use std::sync::Arc;
+use weakmem::command::engine::Method;
+use weakmem::command::long_run::LongRun;
+use weakmem::command::options::{Common, ModelChoice};
+use weakmem::command::plan::Question;
 use weakmem::command::supervise::{self, Searched};
-use weakmem::{Report, Request, Verdict};
+use weakmem::{AnyModel, Diagnostic, Report, Request, Settings, Verdict};
 
 pub fn run(check: Check, common: &Common, format: Format) -> Answer {
     let mut watch = Watch::start(common)?;
     let (model, method) = check.engine.method(&check.search, common)?;
     let request = Request { files: check.files, flags: check.flags, compiler: check.clang };
-    let Searched { outcome, program, .. } =
-        supervise::search(&mut watch, &model, method, move || weakmem::load(&request))?;
+    let Searched { outcome, program, .. } = match (check.long_run.option(), method) {
+        (None, method) => {
+            supervise::search(&mut watch, &model, method, move || weakmem::load(&request))?
+        }
+        (Some(_), Method::Stateless(settings)) => {
+            let model = (check.search.choice.clone(), model.clone());
+            kept(&mut watch, request, model, settings, check.long_run)?
+        }
+        (Some(option), Method::Stateful(_)) => {
+            return Err(Diagnostic::new(format!("{option} is not supported by --engine stateful")));
+        }
+    };
 
     let report = Report::new(&outcome, model.nearest(), program.as_deref())?;
     let report = report.under(&model).with(check.search.telling());
@@ -22,6 +37,27 @@ pub fn run(check: Check, common: &Common, format: Format) -> Answer {
         Format::Json => report.json(),
     };
     Ok((text, status(&outcome.verdict)))
+}
+
+/// A search with a checkpoint, or on a cluster.
+fn kept(
+    watch: &mut Watch,
+    request: Request,
+    (choice, model): (ModelChoice, AnyModel),
+    settings: Settings<'static>,
+    long_run: LongRun,
+) -> Result<Searched, Diagnostic> {
+    long_run.allow(&model, &settings)?;
+    let load = move || {
+        let compiled = Compiled::program(&request)?;
+        let loaded = compiled.link()?;
+        let program = Arc::clone(&loaded.program);
+        Ok((loaded, (program, Question::Check(compiled))))
+    };
+    supervise::job(watch, load, move |(program, question), monitor| {
+        let keeping = long_run.open(question, (&choice, &model), &settings)?;
+        keeping.run(&settings, |it| weakmem::check_under(&model, &program, it, monitor))
+    })
 }
 
 pub fn status(verdict: &Verdict) -> Status {

@@ -4,12 +4,15 @@ use crate::Answer;
 use crate::console::{self, Format};
 use crate::watch::Watch;
 use clap::Args;
-use linearize::{Account, BuiltIn, Error, Specification, Task};
+use linearize::{Account, BuiltIn, Error, Task};
+use llvm::Compiled;
 use model::{Sequences, Tuned};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
+use weakmem::command::long_run::LongRun;
 use weakmem::command::options::{Common, Search};
+use weakmem::command::plan::{LibraryQuestion, Question, Standard};
 use weakmem::command::supervise::{self, Searched};
 use weakmem::{AnyModel, Diagnostic, Loaded, Model, Report, Request, Settings, Verdict};
 
@@ -35,10 +38,12 @@ pub struct Linearize {
     /// Passed to the compiler, as in: -- -DCAPACITY=8 -Iinclude
     #[arg(last = true, value_name = "COMPILER FLAGS")]
     flags: Vec<OsString>,
+    #[command(flatten)]
+    long_run: LongRun,
 }
 
 pub fn run(arguments: Linearize, common: &Common, format: Format) -> Answer {
-    let Linearize { files, spec, ops, client, search, clang, flags } = arguments;
+    let Linearize { files, spec, ops, client, search, clang, flags, long_run } = arguments;
     let mut watch = Watch::start(common)?;
     let model = search.model()?;
     let settings = Settings { model: tuned(&model)?, ..search.settings(common) };
@@ -58,6 +63,7 @@ pub fn run(arguments: Linearize, common: &Common, format: Format) -> Answer {
             "`linearize` does not support --sample: pass a smaller --ops instead",
         ));
     }
+    long_run.allow(&model, &settings)?;
     if let Some(client) = client.as_ref().and_then(|it| it.canonicalize().ok())
         && let Some(input) =
             files.iter().chain([&spec]).find(|it| it.canonicalize().is_ok_and(|it| it == client))
@@ -71,17 +77,21 @@ pub fn run(arguments: Linearize, common: &Common, format: Format) -> Answer {
     let tell = move |account: &Account| {
         *shared.lock().expect("a panic ends the process") = Some(account.clone())
     };
+    let (choice, kept_model) = (search.choice.clone(), model.clone());
     let Searched { mut outcome, program, left_behind } = supervise::job(
         &mut watch,
         move || load(&request, spec, ops.into()),
-        move |mut task: Task, monitor| {
-            let outcome = task.run(&settings, monitor, &mut &tell);
-            tell(task.account());
-            outcome.map_err(|error| match error {
-                Error::Refused(diagnostic) => diagnostic,
-                Error::Unconfirmed(why) => {
-                    weakmem::internal_error(&format!("a witness is wrong: {why}"))
-                }
+        move |(mut task, question), monitor| {
+            let keeping = long_run.open(question, (&choice, &kept_model), &settings)?;
+            keeping.run(&settings, |settings| {
+                let outcome = task.run(settings, monitor, &mut &tell);
+                tell(task.account());
+                outcome.map_err(|error| match error {
+                    Error::Refused(diagnostic) => diagnostic,
+                    Error::Unconfirmed(why) => {
+                        weakmem::internal_error(&format!("a witness is wrong: {why}"))
+                    }
+                })
             })
         },
     )?;
@@ -121,7 +131,11 @@ fn tuned(model: &AnyModel) -> Result<Model, Diagnostic> {
     }
 }
 
-fn load(request: &Request, spec: PathBuf, size: usize) -> Result<(Loaded, Task), Diagnostic> {
+fn load(
+    request: &Request,
+    spec: PathBuf,
+    calls: usize,
+) -> Result<(Loaded, (Task, Question)), Diagnostic> {
     let built_in = BuiltIn::ALL.into_iter().find(|it| spec.as_os_str() == it.name());
     if built_in.is_none() && !spec.exists() {
         return Err(Diagnostic::new(format!(
@@ -130,20 +144,17 @@ fn load(request: &Request, spec: PathBuf, size: usize) -> Result<(Loaded, Task),
             BuiltIn::ALL.map(BuiltIn::name).join(", ")
         )));
     }
-    let library = llvm::load_library(request)?;
-    let mut warnings = library.warnings.clone();
-    let specification = match built_in {
-        Some(kind) => Specification::BuiltIn(kind),
+    let library = Compiled::library(request)?;
+    let standard = match built_in {
+        Some(kind) => Standard::BuiltIn(kind),
         None => {
-            let flags = flags_for(&spec, request);
-            let reference =
-                llvm::load_library(&Request { files: vec![spec], flags, ..request.clone() })?;
-            warnings += &reference.warnings;
-            Specification::Reference(reference)
+            let (flags, files) = (flags_for(&spec, request), vec![spec]);
+            Standard::Reference(Compiled::library(&Request { files, flags, ..request.clone() })?)
         }
     };
-    let task = Task::new(&library, &specification, size)?;
-    Ok((Loaded { program: Arc::clone(task.program()), warnings }, task))
+    let question = LibraryQuestion { library, standard, calls };
+    let (loaded, task) = question.link()?;
+    Ok((loaded, (task, Question::Linearize(question))))
 }
 
 /// The library's flags, as far as the compiler of a reference implementation can take them.

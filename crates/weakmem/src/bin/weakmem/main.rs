@@ -13,6 +13,7 @@ mod monitor;
 mod prove;
 mod repair;
 mod run;
+mod work;
 
 use arguments::{Arguments, Command};
 use clap::Parser;
@@ -57,6 +58,7 @@ fn run(format: Format) -> Answer {
         Command::Monitor(traces) => monitor::run(traces, &arguments.common, format),
         Command::Protocol(protocol) => coherence::run(protocol, &arguments.common, format),
         Command::Run(tests) => run::run(tests, &arguments.common, format),
+        Command::Work(unit) => work::run(unit, &arguments.common, format),
         Command::Litmus { .. } => {
             let command = words.iter().position(|word| word == "litmus");
             words.remove(command.expect("the parser saw it"));

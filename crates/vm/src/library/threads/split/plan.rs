@@ -1,12 +1,13 @@
 //! What an engine tells threads about split locks, and what they tell it.
 
 use graph::{Address, ThreadId};
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 /// The kinds of lock, as far as splitting tells them apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Protocol {
     /// Any mutex or spin lock.
     Mutex,
@@ -24,7 +25,7 @@ impl Protocol {
 }
 
 /// How a section holds its lock.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub enum Mode {
     Exclusive,
@@ -32,11 +33,11 @@ pub enum Mode {
 }
 
 /// A hash of the calls through which a thread came to a lock. A collision only joins two classes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Context(pub u64);
 
 /// The sections of one lock that a plan treats alike.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub struct Class {
     pub thread: ThreadId,
@@ -47,11 +48,11 @@ pub struct Class {
 }
 
 /// A word of the library's own memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Word(pub u32);
 
 /// What the sections of a class do in place of taking the lock.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Route {
     /// The words to take as mutexes, in rising order.
     pub words: Vec<Word>,
@@ -60,7 +61,7 @@ pub struct Route {
 }
 
 /// A lock that is split.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Split {
     /// Its first byte.
     pub lock: Address,
@@ -77,7 +78,7 @@ pub struct Split {
 }
 
 /// The locks that are split.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Plan {
     /// In rising order of address.
     pub splits: Vec<Split>,

@@ -63,7 +63,7 @@ pub(super) fn read(b: &mut Builder, patience: Patience, known: bool) {
 /// `(lock)`: whether a try may see a writer's mark.
 fn is_observed(m: &mut Machine) -> Flow<u128> {
     let lock = m.pointer(0)?;
-    m.program.locks().polled.insert(lock);
+    m.program.notes().polled.insert(lock);
     Ok((m.is_stepwise || m.program.options().observed_locks.contains(&lock)).into())
 }
 

@@ -1,0 +1,153 @@
+//! Slurm, through `sbatch`, `squeue` and `scancel`. Each batch of units is a job array.
+//!
+//! All jobs of a folder have one name, and each has its batch as its comment. So the queue itself says
+//! which units are alive, also to a command that did not submit them.
+
+use crate::folder::Tray;
+use crate::{Digest, Folder, Scheduler, UnitName, about};
+use source::Diagnostic;
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+/// It is given the program, the folder of the units, the batch, and the first index of the array.
+const SCRIPT: &str = r#"#!/bin/sh
+exec "$1" work --jobs "${SLURM_CPUS_ON_NODE:-1}" "$2/$3-$(($4 + SLURM_ARRAY_TASK_ID)).unit"
+"#;
+const SCRIPT_FILE: &str = "weakmem.sh";
+const LOG_FILE: &str = "weakmem.log";
+
+/// Slurm's default `MaxArraySize` allows so many.
+const LARGEST_ARRAY: usize = 1000;
+
+/// A job may take twice its slice, and this long to start and to hand in.
+const SPARE_MINUTES: u64 = 5;
+
+/// The folder is looked at so often in a slice, and the queue so often; each within these limits.
+const FOLDER_LOOKS: (u32, Duration, Duration) =
+    (20, Duration::from_millis(100), Duration::from_secs(1));
+const QUEUE_LOOKS: (u32, Duration, Duration) =
+    (1, Duration::from_millis(500), Duration::from_secs(60));
+
+/// The Slurm that the commands on `PATH` reach.
+pub struct Slurm {
+    folder: Folder,
+    /// The `weakmem` that jobs run.
+    program: PathBuf,
+    /// The user's own, for `sbatch`.
+    options: Vec<OsString>,
+    name: String,
+    asked: Instant,
+}
+
+impl Slurm {
+    /// # Errors
+    /// Slurm does not answer, or the folder cannot be written.
+    pub fn new(
+        folder: Folder,
+        program: PathBuf,
+        options: Vec<OsString>,
+    ) -> Result<Self, Diagnostic> {
+        let name = format!("weakmem-{}", Digest::of(&folder.path().as_os_str()).short());
+        let script = folder.path().join(SCRIPT_FILE);
+        std::fs::write(&script, SCRIPT)
+            .map_err(|it| about(&script, format!("cannot write it: {it}")))?;
+        let slurm = Self { folder, program, options, name, asked: Instant::now() };
+        slurm.queue()?;
+        Ok(slurm)
+    }
+
+    /// A command about this folder's jobs, which the user's defaults for it do not narrow.
+    fn about_jobs(&self, program: &str) -> Command {
+        let (mut command, prefix) = (Command::new(program), program.to_uppercase() + "_");
+        for (variable, _) in std::env::vars_os() {
+            if variable.as_encoded_bytes().starts_with(prefix.as_bytes()) {
+                command.env_remove(variable);
+            }
+        }
+        command.arg(format!("--name={}", self.name));
+        command
+    }
+
+    fn queue(&self) -> Result<BTreeSet<UnitName>, Diagnostic> {
+        let options = ["--all", "--noheader", "--array", "--format=%k %K"];
+        let lines = run(self.about_jobs("squeue").args(options))?;
+        let unit = |line: &str| {
+            let (comment, task) = line.trim().split_once(' ')?;
+            let first = UnitName::parse(comment)?;
+            Some(UnitName { index: first.index + task.parse::<usize>().ok()?, ..first })
+        };
+        Ok(lines.lines().filter_map(unit).collect())
+    }
+}
+
+impl Scheduler for Slurm {
+    fn submit(&mut self, units: &[UnitName], slice: Duration) -> Result<(), Diagnostic> {
+        for array in units.chunks(LARGEST_ARRAY) {
+            let first = array[0];
+            let mut sbatch = Command::new("sbatch");
+            sbatch
+                .arg(format!("--time={}", slice.as_secs() / 30 + SPARE_MINUTES))
+                .args(["--requeue", "--open-mode=append", "--output", LOG_FILE])
+                .args(&self.options)
+                .arg(format!("--job-name={}", self.name))
+                .arg(format!("--comment={first}"))
+                .arg(format!("--array=0-{}", array.len() - 1))
+                .arg("--chdir")
+                .args([self.folder.path(), &self.folder.path().join(SCRIPT_FILE), &self.program])
+                .arg(self.folder.tray(Tray::Units))
+                .args([first.batch.to_string(), first.index.to_string()]);
+            run(&mut sbatch)?;
+        }
+        Ok(())
+    }
+
+    fn alive(&mut self, slice: Duration) -> Option<Result<BTreeSet<UnitName>, Diagnostic>> {
+        (self.asked.elapsed() >= interval(slice, QUEUE_LOOKS)).then(|| {
+            let alive = self.queue();
+            self.asked = Instant::now();
+            alive
+        })
+    }
+
+    fn wait(&mut self, slice: Duration) -> bool {
+        std::thread::sleep(interval(slice, FOLDER_LOOKS));
+        true
+    }
+
+    fn cancel(&mut self) {
+        // A job that escapes ends with its slice.
+        let _ = run(&mut self.about_jobs("scancel"));
+    }
+
+    fn advice(&self) -> String {
+        let log = self.folder.path().join(LOG_FILE);
+        let last = std::fs::read_to_string(&log).unwrap_or_default();
+        let last = last.lines().last().map(|line| format!(", which ends: {line}"));
+        format!(
+            ". Each node must see {} and the folder. See {}{}",
+            self.program.display(),
+            log.display(),
+            last.unwrap_or_default()
+        )
+    }
+}
+
+fn interval(slice: Duration, (looks, least, most): (u32, Duration, Duration)) -> Duration {
+    (slice / looks).clamp(least, most)
+}
+
+/// Gives what a command prints.
+fn run(command: &mut Command) -> Result<String, Diagnostic> {
+    let name = command.get_program().display().to_string();
+    let output = command.stdin(Stdio::null()).output().map_err(|error| {
+        Diagnostic::new(format!("cannot run Slurm's `{name}`: {error}; is this a login node?"))
+    })?;
+    if !output.status.success() {
+        let messages = String::from_utf8_lossy(&output.stderr);
+        return Err(Diagnostic::new(format!("`{name}` has failed: {}", messages.trim_end())));
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}

@@ -1,0 +1,97 @@
+//! A check as a value: all that a job on another machine needs, besides its unit.
+
+use super::options::ModelChoice;
+use crate::{AnyModel, Checker, Diagnostic, Loaded, Settings};
+use cluster::{Digest, Identity};
+use linearize::{BuiltIn, Specification, Task};
+use llvm::Compiled;
+use model::{Sequences, Tuned};
+use serde::{Deserialize, Serialize};
+use std::ffi::OsString;
+use std::sync::Arc;
+
+#[derive(Serialize, Deserialize)]
+pub struct Plan {
+    /// Where the command was run, and so where a model's files are looked for.
+    pub folder: OsString,
+    pub model: ModelChoice,
+    pub leaks: bool,
+    pub question: Question,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Question {
+    Check(Compiled),
+    Linearize(LibraryQuestion),
+}
+
+/// Whether a library meets a specification, for every client of up to so many calls.
+#[derive(Serialize, Deserialize)]
+pub struct LibraryQuestion {
+    pub library: Compiled,
+    pub standard: Standard,
+    pub calls: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Standard {
+    BuiltIn(BuiltIn),
+    Reference(Compiled),
+}
+
+impl LibraryQuestion {
+    pub fn link(&self) -> Result<(Loaded, Task), Diagnostic> {
+        let library = self.library.link_library()?;
+        let mut warnings = library.warnings.clone();
+        let specification = match &self.standard {
+            Standard::BuiltIn(kind) => Specification::BuiltIn(*kind),
+            Standard::Reference(compiled) => {
+                let reference = compiled.link_library()?;
+                warnings += &reference.warnings;
+                Specification::Reference(reference)
+            }
+        };
+        let task = Task::new(&library, &specification, self.calls)?;
+        Ok((Loaded { program: Arc::clone(task.program()), warnings }, task))
+    }
+}
+
+impl Question {
+    /// What tells this check from every other that explores something else.
+    pub fn identity(&self, model: &AnyModel, settings: &Settings<'_>) -> Identity {
+        let command = match self {
+            Question::Check(_) => "check".to_owned(),
+            Question::Linearize(LibraryQuestion { standard, calls, .. }) => match standard {
+                Standard::BuiltIn(kind) => {
+                    format!("linearize --spec {} --ops {calls}", kind.name())
+                }
+                Standard::Reference(_) => format!("linearize --spec FILE --ops {calls}"),
+            },
+        };
+        let switches = [
+            (settings.program.no_summaries, " --no-reductions"),
+            (settings.program.strong_cas, " --strong-cas"),
+            (settings.leaks, " --leaks"),
+        ];
+        let switches = String::from_iter(switches.iter().filter(|it| it.0).map(|it| it.1));
+        let unroll = settings.program.unroll.map(|most| format!(" --unroll {most}"));
+        let options = command + &switches + &unroll.unwrap_or_default();
+        Identity { program: Digest::of(self), model: axioms(model), options }
+    }
+}
+
+/// The same for two models exactly if they are explored alike, whatever their names are.
+pub fn axioms(model: &AnyModel) -> String {
+    let tuned = |Tuned { model, sequences }| match sequences {
+        Sequences::Cpp20 => model.name().to_owned(),
+        Sequences::Cpp11 => format!("{} with C++11's release sequences", model.name()),
+    };
+    match &model.checker {
+        Checker::Tuned(it) => tuned(*it),
+        Checker::Filtered(it, filter) => {
+            let further = Digest::of(&format!("{filter:?}"));
+            format!("{} with further axioms ({})", tuned(*it), further.short())
+        }
+        Checker::General(_) => model.name.clone(),
+    }
+}
