@@ -135,6 +135,12 @@ impl Checkpoint {
         failure.is_none()
     }
 
+    fn save_if_due(&self, monitor: &Monitor) {
+        if self.is_due() || monitor.is_winding_up() {
+            self.try_to_save();
+        }
+    }
+
     pub(crate) fn note(&self, premises: &Premises, standing: Standing) {
         let searches = &mut lock(&self.contents).searches;
         searches.retain(|(known, _)| known != premises);
@@ -160,9 +166,7 @@ impl Keeper for Checkpoint {
 
     fn keep(&self, premises: &Premises, standing: Standing, monitor: &Monitor) -> Standing {
         self.note(premises, standing.clone());
-        if self.is_due() || monitor.is_winding_up() {
-            self.try_to_save();
-        }
+        self.save_if_due(monitor);
         standing
     }
 
@@ -170,9 +174,11 @@ impl Keeper for Checkpoint {
         lock(&self.contents).milestone.clone()
     }
 
-    fn pass(&self, milestone: Value) {
+    fn pass(&self, milestone: Value, monitor: &Monitor) {
         let mut contents = lock(&self.contents);
         contents.milestone = Some(milestone);
         contents.searches.clear();
+        drop(contents);
+        self.save_if_due(monitor);
     }
 }

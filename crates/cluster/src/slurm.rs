@@ -12,8 +12,10 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-/// It is given the program, the folder of the units, the batch, and the first index of the array.
+/// It is given the program, the folder of the units, the batch, the first index of the array, and the
+/// log. Slurm would take a `%` anywhere in the log's path for a pattern.
 const SCRIPT: &str = r#"#!/bin/sh
+exec >>"$5" 2>&1
 exec "$1" work --jobs "${SLURM_CPUS_ON_NODE:-1}" "$2/$3-$(($4 + SLURM_ARRAY_TASK_ID)).unit"
 "#;
 const SCRIPT_FILE: &str = "weakmem.sh";
@@ -90,7 +92,7 @@ impl Scheduler for Slurm {
             let mut sbatch = Command::new("sbatch");
             sbatch
                 .arg(format!("--time={}", slice.as_secs() / 30 + SPARE_MINUTES))
-                .args(["--requeue", "--open-mode=append", "--output", LOG_FILE])
+                .args(["--requeue", "--output=/dev/null"])
                 .args(&self.options)
                 .arg(format!("--job-name={}", self.name))
                 .arg(format!("--comment={first}"))
@@ -98,7 +100,8 @@ impl Scheduler for Slurm {
                 .arg("--chdir")
                 .args([self.folder.path(), &self.folder.path().join(SCRIPT_FILE), &self.program])
                 .arg(self.folder.tray(Tray::Units))
-                .args([first.batch.to_string(), first.index.to_string()]);
+                .args([first.batch.to_string(), first.index.to_string()])
+                .arg(self.folder.path().join(LOG_FILE));
             run(&mut sbatch)?;
         }
         Ok(())

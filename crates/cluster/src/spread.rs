@@ -134,8 +134,8 @@ impl Keeper for Cluster {
         self.checkpoint.milestone()
     }
 
-    fn pass(&self, milestone: Value) {
-        self.checkpoint.pass(milestone);
+    fn pass(&self, milestone: Value, monitor: &Monitor) {
+        self.checkpoint.pass(milestone, monitor);
     }
 }
 

@@ -21,6 +21,9 @@ const VERSION: u32 = 1;
 /// Neither of the first two lines is longer.
 const LINE_BYTES: u64 = 80;
 
+/// Under the general checker, each helper of a helper is four levels deeper.
+const MOST_NESTING: usize = 1 << 13;
+
 /// How a file that is being written ends, and how many random letters come before that.
 const DRAFT: &str = ".part";
 const RANDOM_BYTES: usize = 6;
@@ -152,5 +155,6 @@ pub fn read<T: DeserializeOwned>(path: &Path, kind: Kind) -> Result<Option<T>, D
     if digest.trim_end() != Digest::of_bytes(&body).0 {
         return Err(damaged());
     }
-    ciborium::from_reader(&body[..]).map(Some).map_err(|_| damaged())
+    let value = ciborium::de::from_reader_with_recursion_limit(&body[..], MOST_NESTING);
+    value.map(Some).map_err(|_| damaged())
 }

@@ -149,7 +149,8 @@ impl Monitor {
         self.why.get().is_some()
     }
 
-    pub(crate) fn note_keeper(&self) {
+    /// For an engine: says that its search has a keeper.
+    pub fn note_keeper(&self) {
         self.has_keeper.store(true, Relaxed);
     }
 

@@ -3,8 +3,8 @@
 use crate::facts::Facts;
 use crate::job::{Failure, Halt, Job};
 use crate::layout::Layout;
-use crate::search::{Path, Search, Stop, Tally, search};
-use crate::{confirm, witness};
+use crate::search::{Bookmark, Path, Search, Stop, Tally, search};
+use crate::{confirm, journal, witness};
 use bytecode::Frontend;
 use explore::{Monitor, Settings};
 use graph::{Counts, Cut, Origin, Outcome, Verdict};
@@ -146,15 +146,20 @@ impl Check<'_> {
                 monitor,
                 budget,
                 graces_stall,
+                shift: None,
             };
-            let Tally { counts, facts, stop, .. } = search(job);
+            let Tally { bookmark, stop } = match settings.keeper.filter(|_| budget == u64::MAX) {
+                Some(keeper) => journal::kept(job, keeper).map_err(Error::Refused)?,
+                None => search(job, &Bookmark::default()),
+            };
+            let Bookmark { counts, facts, .. } = bookmark;
             let verdict = match stop.map(|Stop { halt, path }| (*halt, path)) {
                 Some((Halt::Outgrown(growth), _)) => {
                     layout.grow(growth);
                     None
                 }
                 Some((Halt::Model(error), _)) => return Err(Error::Refused(error)),
-                Some((Halt::Stopped, _)) => {
+                Some((Halt::Stopped | Halt::Paused, _)) => {
                     let (verdict, counts) =
                         (Verdict::Inconclusive(monitor.cause()), monitor.progress().counts);
                     return Ok(Found { verdict, counts, facts });

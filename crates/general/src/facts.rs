@@ -2,12 +2,13 @@
 
 use graph::Bound;
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 use source::Site;
 use std::collections::BTreeSet;
 use std::ops::Range;
 use vm::Omitted;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Facts {
     /// The bounds that cut something.
     pub bounds: BTreeSet<Bound>,
@@ -25,7 +26,7 @@ pub struct Facts {
     pub stops_in_section: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Use {
     pub bytes: Range<u64>,
     pub writes: bool,

@@ -1,6 +1,7 @@
 //! What a search is given, and the ways in which it stops early.
 
 use crate::layout::{Growth, Layout};
+use explore::journal::Shift;
 use explore::{Monitor, Settings};
 use graph::{Cut, ErrorKind, Origin, Problem};
 use model::{Analysed, Assumptions};
@@ -19,6 +20,8 @@ pub struct Job<'a> {
     pub budget: u64,
     /// A grace period of RCU may never end.
     pub graces_stall: bool,
+    /// When the workers pause.
+    pub shift: Option<&'a dyn Shift>,
 }
 
 impl Job<'_> {
@@ -47,6 +50,8 @@ pub enum Halt {
     Model(Diagnostic),
     /// By the monitor, by the budget, or because an earlier part of the search has halted.
     Stopped,
+    /// The shift is over. No move is under way, so the search can go on from here.
+    Paused,
 }
 
 pub type Flow<T = ()> = Result<T, Box<Halt>>;

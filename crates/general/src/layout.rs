@@ -1,10 +1,11 @@
 //! What all workers must agree on. A search that outgrows its layout starts again.
 
 use graph::ThreadId;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Layout {
     /// The parent and the ordinal of each thread after the main one.
     spawns: Vec<(ThreadId, u32)>,
@@ -14,7 +15,7 @@ pub struct Layout {
 }
 
 /// What a layout lacks.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Growth {
     /// A number for this child of this thread.
     Thread(ThreadId, u32),

@@ -3,7 +3,7 @@
 //! `driver` turns searches into a verdict. `search` is the algorithm. It moves a `world`: the graph
 //! (`events`), plain `memory`, and the threads, whose steps come from a `script` and only rarely
 //! from the `vm`. The `judge` runs the model on a graph. `witness` turns a world into data, and
-//! `confirm` checks that again. Depends on `explore` (for its settings), `vm`, `model` and the
+//! `confirm` checks that again. `journal` is what a checkpoint holds. Depends on `explore` (for its settings), `vm`, `model` and the
 //! crates below.
 
 mod clock;
@@ -12,6 +12,7 @@ mod driver;
 mod events;
 mod facts;
 mod job;
+mod journal;
 mod judge;
 mod layout;
 mod memory;

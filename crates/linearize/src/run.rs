@@ -225,7 +225,8 @@ impl Task {
                 self.progress.clients += 1;
                 self.update_account();
                 if let Some(keeper) = settings.keeper {
-                    keeper.pass(Value::serialized(&self.progress).expect("it is plain data"));
+                    let milestone = Value::serialized(&self.progress).expect("it is plain data");
+                    keeper.pass(milestone, monitor);
                 }
             }
             if whole == Verdict::Ok {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use source::Site;
 
 /// Up to 16 bytes, little-endian, some of whose bits may be uninitialised.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Bits {
     /// 0 wherever `undefined` is set.
     pub value: u128,

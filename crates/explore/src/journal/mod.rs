@@ -30,11 +30,11 @@ pub trait Keeper: Shift {
     /// monitor is winding up, no leg follows.
     fn keep(&self, premises: &Premises, standing: Standing, monitor: &Monitor) -> Standing;
 
-    /// For work that is made of many checks: the milestone that was last passed.
+    /// For work that is made of many checks, or that has no standings: the milestone that was last passed.
     fn milestone(&self) -> Option<Value>;
 
     /// No search from before this milestone will be asked for again.
-    fn pass(&self, milestone: Value);
+    fn pass(&self, milestone: Value, monitor: &Monitor);
 }
 
 /// The length of a leg.

@@ -14,25 +14,32 @@
 //! Kokologiannakis and Vafeiadis, OOPSLA 2022). Departure: neither revisits nor re-executions, so
 //! the model need not say what its preserved program order is.
 
+mod bookmark;
 mod ending;
 mod moves;
 mod rivals;
 mod share;
 
+pub use bookmark::Bookmark;
 pub use share::{Path, Stop, Tally, search};
 
 use crate::events::{Id, LocationId};
 use crate::job::{Flow, Halt, Job};
 use crate::judge::Judge;
 use crate::world::{Mark, State, Way, World};
+use explore::Stealing;
+use explore::journal::Shift;
 use graph::{Counts, ThreadId};
 use rivals::Findings;
+use serde::{Deserialize, Serialize};
 use share::{Crew, Helper};
 use smallvec::SmallVec;
 use vm::{Bits, Stacks};
 
 /// After so many steps a worker looks up from its work.
 const PERIOD: u64 = 256;
+/// The same, in a search that tests its pauses. Both are powers of two.
+const RESTLESS_PERIOD: u64 = 8;
 
 /// What a choice is about.
 #[derive(Clone, Copy)]
@@ -49,7 +56,7 @@ enum Topic {
     },
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 enum Move {
     Take(Way),
     Sleep,
@@ -63,7 +70,7 @@ enum Move {
 const EVENTS_IN_A_STEP: u64 = 64;
 
 /// How often the model has cut the search short.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Refusals {
     all: u64,
     /// Those after which a maximal step may have been the one at fault.
@@ -96,19 +103,38 @@ pub struct Search<'s, 'a> {
     untold: Counts,
     refusals: Refusals,
     steps: u64,
+    period: u64,
     crew: Option<Crew<'s, 'a>>,
+    /// It pauses before the next move.
+    is_tired: bool,
 }
 
 impl<'s, 'a> Search<'s, 'a> {
     pub fn new(job: Job<'a>, is_traced: bool, stacks: Option<&'a Stacks>) -> Flow<Self> {
         let (world, judge) = (World::new(job, is_traced, stacks)?, Judge::new(job.model)?);
         let (frames, counts, untold, refusals) = Default::default();
-        Ok(Self { world, judge, frames, counts, untold, refusals, steps: 0, crew: None })
+        let is_restless = job.shift.is_some() && job.settings.stealing == Stealing::EveryBranch;
+        let period = if is_restless { RESTLESS_PERIOD } else { PERIOD };
+        Ok(Self {
+            world,
+            judge,
+            period,
+            frames,
+            counts,
+            untold,
+            refusals,
+            steps: 0,
+            crew: None,
+            is_tired: false,
+        })
     }
 
     /// Makes all the moves of the choices from a depth on, of which the first is on the path.
     fn exhaust(&mut self, depth: usize) -> Flow {
         while self.frames.len() > depth {
+            if self.is_tired {
+                return Err(Box::new(Halt::Paused));
+            }
             match self.next_move()? {
                 Some(next) => self.follow(next)?,
                 None => self.frames.truncate(self.frames.len() - 1),
@@ -131,7 +157,7 @@ impl<'s, 'a> Search<'s, 'a> {
     pub fn descend(&mut self) -> Flow {
         loop {
             self.steps += 1;
-            if self.steps.is_multiple_of(PERIOD) {
+            if self.steps & (self.period - 1) == 0 {
                 self.look_up()?;
             }
             if let Some((read, write)) = self.world.next_offer() {
@@ -232,6 +258,9 @@ impl<'s, 'a> Search<'s, 'a> {
         if job.monitor.is_stopped() || is_cancelled || work > job.budget {
             return Err(Box::new(Halt::Stopped));
         }
+        let is_over = |shift: &dyn Shift| shift.gone() >= 1.0 || job.monitor.is_winding_up();
+        // A replay does not tire, so each leg makes a move.
+        self.is_tired = self.crew.is_some() && job.shift.is_some_and(is_over);
         self.share();
         Ok(())
     }

@@ -11,10 +11,11 @@ use crate::events::{Cause, Graph, Id, Role, Source};
 use crate::job::Flow;
 use crate::judge::Closing;
 use model::Causality;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use vm::Bits;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Findings {
     /// Some move did not end in a wait at once.
     pub has_gone_on: bool,
@@ -25,7 +26,22 @@ pub struct Findings {
     /// Since the read was first tried, it has been in a load-buffering race.
     pub is_cyclic: bool,
     /// The values of all such writes since then, and their undefined bits, in rising order.
+    #[serde(with = "as_list")]
     values: SmallVec<[(u128, u128); 2]>,
+}
+
+mod as_list {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(values: &[(u128, u128)], to: S) -> Result<S::Ok, S::Error> {
+        to.collect_seq(values)
+    }
+
+    pub fn deserialize<'d, D: Deserializer<'d>, T: From<Vec<(u128, u128)>>>(
+        from: D,
+    ) -> Result<T, D::Error> {
+        Vec::deserialize(from).map(T::from)
+    }
 }
 
 impl Findings {

@@ -6,11 +6,10 @@
 //! of the moves, so they are those of one worker.
 
 use super::rivals::Findings;
-use super::{Move, Refusals, Search};
-use crate::facts::Facts;
+use super::{Bookmark, Move, Search};
 use crate::job::{Failure, Flow, Halt, Job};
 use explore::Stealing;
-use graph::Counts;
+use source::Diagnostic;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicIsize, Ordering::Relaxed};
 use std::thread::{Builder, Scope, ScopedJoinHandle};
@@ -23,7 +22,7 @@ const STACK: usize = 64 << 20;
 
 /// The moves from the root to a place in the search, and what was known at each choice.
 #[derive(Clone, Default)]
-pub struct Path(Vec<(Option<Move>, Findings)>);
+pub struct Path(pub(super) Vec<(Option<Move>, Findings)>);
 
 /// Where and why a search has halted.
 pub struct Stop {
@@ -31,15 +30,18 @@ pub struct Stop {
     pub path: Path,
 }
 
-/// What a part of a search has found.
-#[derive(Default)]
+impl Stop {
+    /// One that needs no explaining.
+    pub fn of(halt: Box<Halt>) -> Self {
+        Self { halt, path: Path::default() }
+    }
+}
+
+/// What a part of a search has come to.
 pub struct Tally {
-    pub counts: Counts,
-    pub facts: Facts,
+    /// The search can go on from it only after a pause.
+    pub bookmark: Bookmark,
     pub stop: Option<Stop>,
-    /// By depth, for the choices on the path to it.
-    findings: Vec<Findings>,
-    refusals: Refusals,
 }
 
 /// A worker's ties to the others.
@@ -57,50 +59,84 @@ pub struct Crew<'s, 'a> {
     inherited: Option<Path>,
 }
 
-pub struct Helper<'s> {
-    thread: ScopedJoinHandle<'s, Tally>,
-    cancelled: Arc<AtomicBool>,
+pub enum Helper<'s> {
+    Running {
+        thread: ScopedJoinHandle<'s, Tally>,
+        cancelled: Arc<AtomicBool>,
+        start: Arc<Bookmark>,
+    },
+    /// It has finished or paused.
+    Resting(Box<Bookmark>),
 }
 
-impl Crew<'_, '_> {
+impl<'s, 'a> Crew<'s, 'a> {
     pub fn is_cancelled(&self) -> bool {
         self.cancelled.iter().any(|flag| flag.load(Relaxed))
     }
 
+    /// `None` if the system has no thread to spare.
+    fn start(&self, job: Job<'a>, start: Bookmark) -> Option<Helper<'s>> {
+        let (start, cancelled) = (Arc::new(start), Arc::new(AtomicBool::new(false)));
+        let (idle, mut theirs, bookmark) = (self.idle, self.clone(), Arc::clone(&start));
+        theirs.cancelled.push(Arc::clone(&cancelled));
+        let help = move || {
+            let tally = work(job, theirs, &bookmark);
+            idle.fetch_add(1, Relaxed);
+            tally
+        };
+        let thread = Builder::new().stack_size(STACK).spawn_scoped(self.scope, help).ok()?;
+        idle.fetch_sub(1, Relaxed);
+        Some(Helper::Running { thread, cancelled, start })
+    }
+
     fn join(&self, helper: Helper) -> Tally {
+        let thread = match helper {
+            Helper::Running { thread, .. } => thread,
+            Helper::Resting(bookmark) => {
+                let stop = (!bookmark.is_finished).then(|| Stop::of(Box::new(Halt::Paused)));
+                return Tally { bookmark: *bookmark, stop };
+            }
+        };
         self.idle.fetch_add(1, Relaxed);
-        let tally = helper.thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        let tally = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         self.idle.fetch_sub(1, Relaxed);
         tally
     }
+
+    /// Waits for a helper to pause. One that has halted goes back to its start, and so halts again.
+    fn rest(&self, helper: Helper<'s>) -> Helper<'s> {
+        let Helper::Running { start, .. } = &helper else { return helper };
+        let start = Arc::clone(start);
+        let Tally { bookmark, stop } = self.join(helper);
+        let goes_on = stop.is_none_or(|stop| matches!(*stop.halt, Halt::Paused));
+        Helper::Resting(Box::new(if goes_on { bookmark } else { Bookmark::clone(&start) }))
+    }
 }
 
-/// Runs a whole search.
-pub fn search(job: Job) -> Tally {
+/// Runs a search from a bookmark, to its end or to a pause.
+pub fn search(job: Job, bookmark: &Bookmark) -> Tally {
     let idle = AtomicIsize::new(job.settings.jobs.get() as isize - 1);
     std::thread::scope(|scope| {
         let (cancelled, since) = (Vec::new(), Instant::now());
         let crew = Crew { scope, idle: &idle, cancelled, since, depth: 0, inherited: None };
-        work(job, crew, &Path::default(), None)
+        work(job, crew, bookmark)
     })
 }
 
-/// Makes some moves of the choice at the end of a path, or with none, all there are.
-fn work<'s, 'a>(job: Job<'a>, crew: Crew<'s, 'a>, path: &Path, moves: Option<&[Move]>) -> Tally {
+/// Does what a bookmark has left.
+fn work<'s, 'a>(job: Job<'a>, crew: Crew<'s, 'a>, bookmark: &Bookmark) -> Tally {
     let is_traced = job.settings.observer.is_some_and(|it| it.wants_graphs());
     let mut search = match Search::new(job, is_traced, None) {
         Ok(search) => search,
-        Err(halt) => {
-            return Tally { stop: Some(Stop { halt, path: Path::default() }), ..Tally::default() };
-        }
+        Err(halt) => return Tally { bookmark: Bookmark::default(), stop: Some(Stop::of(halt)) },
     };
-    let run = |search: &mut Search<'s, 'a>| {
-        search.replay(path)?;
-        search.crew = Some(Crew { since: Instant::now(), depth: path.0.len(), ..crew.clone() });
-        let Some(moves) = moves else { return search.exhaust(0) };
-        let (depth, mark) = (path.0.len(), search.frames[path.0.len() - 1].mark);
-        for &next in moves.iter().rev() {
-            search.world.undo_to(&mark);
+    let (depth, mut gifts) = (bookmark.depth, bookmark.gifts.clone());
+    let mut run = |search: &mut Search<'s, 'a>| {
+        search.restore(bookmark)?;
+        search.wake_helpers(Crew { since: Instant::now(), depth, ..crew.clone() })?;
+        search.exhaust(depth)?;
+        while let Some(next) = gifts.pop() {
+            search.world.undo_to(&search.frames[depth - 1].mark);
             search.follow(next)?;
             search.exhaust(depth)?;
         }
@@ -108,9 +144,7 @@ fn work<'s, 'a>(job: Job<'a>, crew: Crew<'s, 'a>, path: &Path, moves: Option<&[M
     };
     let stop = run(&mut search).err().map(|halt| search.wind_up(halt));
     job.monitor.count(search.untold);
-    let findings = search.frames.iter().map(|frame| frame.findings.clone()).collect();
-    let (counts, refusals) = (search.counts, search.refusals);
-    Tally { counts, facts: std::mem::take(&mut search.world.facts), stop, findings, refusals }
+    Tally { bookmark: search.bookmark(depth, gifts, stop.is_none()), stop }
 }
 
 impl<'s, 'a> Search<'s, 'a> {
@@ -131,6 +165,20 @@ impl<'s, 'a> Search<'s, 'a> {
         Path(self.frames[..depth].iter().map(|it| (it.current, it.findings.clone())).collect())
     }
 
+    /// Joins a crew, and starts the helpers that had paused.
+    fn wake_helpers(&mut self, crew: Crew<'s, 'a>) -> Flow {
+        let (job, crew) = (self.world.job, self.crew.insert(crew));
+        for helper in self.frames.iter_mut().flat_map(|frame| &mut frame.helpers) {
+            if let Helper::Resting(bookmark) = helper
+                && !bookmark.is_finished
+            {
+                let running = crew.start(job, Bookmark::clone(bookmark));
+                *helper = running.ok_or_else(|| Diagnostic::new("cannot start a thread"))?;
+            }
+        }
+        Ok(())
+    }
+
     /// Gives moves away, if a core is idle.
     pub(super) fn share(&mut self) {
         let job = self.world.job;
@@ -142,22 +190,13 @@ impl<'s, 'a> Search<'s, 'a> {
         }
         let open = (crew.depth..self.frames.len()).find(|&it| !self.frames[it].moves.is_empty());
         let Some(depth) = open else { return };
-        let (mut path, cancelled) = (self.path(depth + 1), Arc::new(AtomicBool::new(false)));
+        let mut path = self.path(depth + 1);
         path.0[depth].0 = None;
         let frame = &mut self.frames[depth];
-        let moves = frame.moves[..frame.moves.len().div_ceil(2)].to_vec();
-        let (given, idle, mut theirs) = (moves.len(), crew.idle, crew.clone());
-        theirs.cancelled.push(Arc::clone(&cancelled));
-        let help = move || {
-            let tally = work(job, theirs, &path, Some(&moves));
-            idle.fetch_add(1, Relaxed);
-            tally
-        };
-        // If the system has no thread to spare, the moves stay here.
-        if let Ok(thread) = Builder::new().stack_size(STACK).spawn_scoped(crew.scope, help) {
-            idle.fetch_sub(1, Relaxed);
+        let given = frame.moves.len().div_ceil(2);
+        if let Some(helper) = crew.start(job, Bookmark::gift(path, frame.moves[..given].to_vec())) {
             frame.moves.drain(..given);
-            frame.helpers.push(Helper { thread, cancelled });
+            frame.helpers.push(helper);
         }
         self.crew.iter_mut().for_each(|crew| crew.since = Instant::now());
     }
@@ -167,29 +206,46 @@ impl<'s, 'a> Search<'s, 'a> {
     pub(super) fn await_helpers(&mut self, depth: usize) -> Flow {
         while let Some(helper) = self.frames[depth].helpers.pop() {
             let crew = self.crew.as_mut().expect("only a crew has helpers");
-            let Tally { counts, facts, stop, findings, refusals } = crew.join(helper);
-            self.counts.complete += counts.complete;
-            self.counts.blocked += counts.blocked;
+            let Tally { bookmark, stop } = crew.join(helper);
             if let Some(Stop { halt, path }) = stop {
-                crew.inherited = Some(path);
+                if matches!(*halt, Halt::Paused) {
+                    self.frames[depth].helpers.push(Helper::Resting(Box::new(bookmark)));
+                } else {
+                    self.counts += bookmark.counts;
+                    crew.inherited = Some(path);
+                }
                 return Err(halt);
             }
+            let Bookmark { counts, facts, refusals, choices, .. } = bookmark;
+            self.counts += counts;
             self.world.facts.absorb(facts);
             self.refusals.all += refusals.all;
             self.refusals.blind += refusals.blind;
-            self.frames.iter_mut().zip(&findings).for_each(|(own, more)| own.findings.absorb(more));
+            for (own, theirs) in self.frames.iter_mut().zip(&choices) {
+                own.findings.absorb(&theirs.findings);
+            }
         }
         Ok(())
     }
 
     /// Ends the helpers, whose moves come later. An error of theirs is better than a limit.
     fn wind_up(&mut self, halt: Box<Halt>) -> Stop {
+        if let (Halt::Paused, Some(crew)) = (&*halt, &self.crew) {
+            for frame in &mut self.frames {
+                frame.helpers = frame.helpers.drain(..).map(|helper| crew.rest(helper)).collect();
+            }
+            return Stop::of(halt);
+        }
         let inherited = self.crew.as_mut().and_then(|crew| crew.inherited.take());
         let mut stop =
             Stop { halt, path: inherited.unwrap_or_else(|| self.path(self.frames.len())) };
         let frames = self.frames.iter_mut().rev();
         let helpers = Vec::from_iter(frames.flat_map(|frame| frame.helpers.drain(..).rev()));
-        helpers.iter().for_each(|helper| helper.cancelled.store(true, Relaxed));
+        for helper in &helpers {
+            if let Helper::Running { cancelled, .. } = helper {
+                cancelled.store(true, Relaxed);
+            }
+        }
         for helper in helpers {
             let theirs = self.crew.as_ref().and_then(|crew| crew.join(helper).stop);
             let is_error = |it: &Stop| matches!(*it.halt, Halt::Failure(Failure::Error(..)));

@@ -9,10 +9,11 @@ use crate::job::{Failure, Flow};
 use crate::layout::Growth;
 use crate::memory::Life;
 use graph::{ErrorKind, EventId, Kind, Problem, Read, ThreadId};
+use serde::{Deserialize, Serialize};
 use vm::{Atomic, Bits, Operation, Tag};
 
 /// One way to add an access.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Way {
     /// The rank of the write that it sees, and that its own write follows.
     pub after: u32,

@@ -76,7 +76,7 @@ impl LongRun {
             format!("{option} is not supported with --{}", bound.name())
         } else if settings.samples.is_some() {
             format!("{option} is not supported with --sample: run it with several values of --seed")
-        } else if matches!(model.checker, Checker::General(_)) {
+        } else if self.cluster.is_some() && matches!(model.checker, Checker::General(_)) {
             format!(
                 "{option} is not supported under `{}`, which needs the general checker: use rc11, \
                  ra, sc, tso, or a cat file that adds axioms to one of them",
@@ -100,7 +100,8 @@ impl LongRun {
         if self.option().is_none() {
             return Ok(Keeping::Nothing);
         }
-        let (identity, listener) = (question.identity(model, settings), Arc::new(tell) as Listener);
+        let (identity, listener) =
+            (question.identity((choice, model), settings), Arc::new(tell) as Listener);
         let open = |path: &Path| {
             let found = Checkpoint::open(path, &identity, self.checkpoint_every, listener.clone())?;
             if found.is_resumed() {

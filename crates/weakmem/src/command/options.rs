@@ -62,6 +62,10 @@ pub struct ModelChoice {
 }
 
 impl ModelChoice {
+    pub fn variants(&self) -> &[String] {
+        &self.variants
+    }
+
     /// Reads the model, and chooses its checker.
     pub fn load(&self, default: &str) -> Result<AnyModel, Diagnostic> {
         let (folders, bell) = (self.folders.iter().map(PathBuf::from).collect(), self.bell.clone());

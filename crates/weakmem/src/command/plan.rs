@@ -58,7 +58,7 @@ impl LibraryQuestion {
 
 impl Question {
     /// What tells this check from every other that explores something else.
-    pub fn identity(&self, model: &AnyModel, settings: &Settings<'_>) -> Identity {
+    pub fn identity(&self, model: (&ModelChoice, &AnyModel), settings: &Settings<'_>) -> Identity {
         let command = match self {
             Question::Check(_) => "check".to_owned(),
             Question::Linearize(LibraryQuestion { standard, calls, .. }) => match standard {
@@ -80,8 +80,8 @@ impl Question {
     }
 }
 
-/// The same for two models exactly if they are explored alike, whatever their names are.
-pub fn axioms(model: &AnyModel) -> String {
+/// The same for two models only if they are explored alike.
+pub fn axioms((choice, model): (&ModelChoice, &AnyModel)) -> String {
     let tuned = |Tuned { model, sequences }| match sequences {
         Sequences::Cpp20 => model.name().to_owned(),
         Sequences::Cpp11 => format!("{} with C++11's release sequences", model.name()),
@@ -92,6 +92,9 @@ pub fn axioms(model: &AnyModel) -> String {
             let further = Digest::of(&format!("{filter:?}"));
             format!("{} with further axioms ({})", tuned(*it), further.short())
         }
-        Checker::General(_) => model.name.clone(),
+        Checker::General(analysed) => {
+            let texts = Vec::from_iter(analysed.cat.syntax().files.iter().map(|it| &it.text));
+            format!("{} ({})", model.name, Digest::of(&(texts, choice.variants())).short())
+        }
     }
 }

@@ -5,6 +5,7 @@
 //! and `WEAKMEM_KERNEL` names a folder with `linux-kernel.cat` and its bell and macro files.
 
 mod random;
+mod resumed;
 mod text;
 mod tuned;
 
@@ -122,6 +123,10 @@ fn compare(dialect: Dialect, pairs: &[Pair], seeds: Range<u64>) {
         // The tuned checkers look for races under every model.
         let applies =
             |it: &&Pair| !program.has_plain || matches!(it.model.checker, Checker::General(_));
+        let turn = &pairs[seed as usize % pairs.len()].model;
+        if matches!(turn.checker, Checker::General(_)) {
+            resumed::compare(turn, &loaded, seed);
+        }
         for pair in pairs.iter().filter(applies) {
             let jobs = if seed % 8 == 0 { 3 } else { 1 };
             let (litmus, check) = (pair.simulate(&program), pair.check(&loaded, jobs));

@@ -77,7 +77,7 @@ impl Work {
         // Only a cat file needs that folder, and says so if it is not found.
         let _ = std::env::set_current_dir(&plan.folder);
         let model = plan.model.load("rc11")?;
-        if plan::axioms(&model) != identity.model {
+        if plan::axioms((&plan.model, &model)) != identity.model {
             return Err(refusal("the model's files have changed since this unit was made"));
         }
         let mut settings = Settings::new(model.nearest());
