@@ -82,6 +82,17 @@ pub fn read(request: &Request) -> Result<(Vec<Text>, String), Diagnostic> {
     Ok(outputs.into_iter().unzip())
 }
 
+/// The rule for `make` that names what a file in C or C++ includes, without our own headers.
+pub fn rule(request: &Request, file: &Path) -> Option<String> {
+    let compiler = Compiler::new(request).ok()?;
+    let flags = compiler.flags_of(file);
+    // With `-M` the compiler writes only the rule, and `run` misses the IR.
+    let _ = compiler.run(file, flags, &["-M", "-w"]);
+    let rule = fs::read(compiler.headers.path().join("dependencies")).ok()?;
+    let own = compiler.headers.path().to_string_lossy();
+    Some(String::from_utf8_lossy(&rule).replace(&*own, "<weakmem>"))
+}
+
 fn text(file: &Path, kind: Provenance, bytes: Vec<u8>) -> Text {
     let content = String::from_utf8(bytes)
         .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
@@ -173,15 +184,18 @@ impl<'a> Compiler<'a> {
         Ok(Compiler { program, flags: &request.flags, has_both, headers })
     }
 
-    /// The IR of a file, and the warnings about it.
-    fn compile(&self, file: &Path) -> Result<(Vec<u8>, String), Diagnostic> {
-        // Each language gets only its own `-std`, so that one command can hold both.
+    /// Each language gets only its own `-std`, so that one command can hold both.
+    fn flags_of(&self, file: &Path) -> Vec<&OsString> {
         let is_foreign = |flag: &OsString| {
             let standard = flag.to_str().and_then(|flag| flag.strip_prefix("-std="));
             standard.is_some_and(|it| self.has_both && it.contains("++") != cpp::is_source(file))
         };
-        let flags = self.flags.iter().filter(|flag| !is_foreign(flag)).collect();
-        let (module, messages) = self.run(file, flags, &[])?;
+        self.flags.iter().filter(|flag| !is_foreign(flag)).collect()
+    }
+
+    /// The IR of a file, and the warnings about it.
+    fn compile(&self, file: &Path) -> Result<(Vec<u8>, String), Diagnostic> {
+        let (module, messages) = self.run(file, self.flags_of(file), &[])?;
         if cpp::is_source(file) && String::from_utf8_lossy(&module).contains("@llvm.coro.") {
             return Ok((self.split_coroutines(file, &module)?, messages));
         }

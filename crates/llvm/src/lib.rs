@@ -9,6 +9,7 @@ mod cpp;
 mod debug;
 mod driver;
 mod headers;
+mod includes;
 mod ir;
 mod library;
 mod link;
@@ -22,6 +23,7 @@ use source::Diagnostic;
 use std::path::{Path, PathBuf};
 use std::{ffi::OsString, sync::Arc};
 
+pub use includes::includes;
 pub use library::{Declaration, Language, Library, Plain, load_library};
 pub use rust::Test;
 

@@ -1,5 +1,7 @@
 //! The reports of `compare`, `generate` and `mapping`.
 
+use crate::picture::{Litmus, Picture};
+use crate::simulation::refutation;
 use crate::text::{BAD, GOOD, PLAIN, Page, UNSURE};
 use crate::words::{counted, listed, reason};
 use compare::{Amount, Found, Outcome, Settings};
@@ -38,6 +40,8 @@ pub struct Comparing<'a> {
     pub cut: Option<&'a Cut>,
     /// Where the tests were to be saved.
     pub saved: Option<Saving>,
+    /// By test, if pictures are wanted: why its outcome is forbidden.
+    pub reasons: &'a [Option<simulate::Why>],
 }
 
 impl Comparing<'_> {
@@ -165,6 +169,36 @@ impl Comparing<'_> {
             page.line(PLAIN, &line);
         }
         page.into_text()
+    }
+
+    /// For each test, the cycle by which its outcome is forbidden.
+    pub fn pictures(&self) -> Vec<Picture> {
+        let kind = if self.purpose.mapping.is_some() { "wrong-mapping" } else { "models-differ" };
+        let picture = |(at, test): (usize, &Found)| {
+            let file = format!("{}.litmus", test.name);
+            let mut picture = self
+                .reasons
+                .get(at)
+                .and_then(|it| refutation(it.as_ref()?, &file))
+                .unwrap_or_default();
+            picture.list(&file, &test.litmus);
+            test.compiled.iter().for_each(|it| picture.list("Compiled", it));
+            picture.list("A run of the machine", &test.run.join("\n"));
+            let message = format!(
+                "a test of {} has an outcome that {}",
+                counted(test.events as u64, "event"),
+                self.claim()
+            );
+            let litmus = Litmus::Test(test.litmus.clone());
+            Picture {
+                kind: Some(kind.to_owned()),
+                name: test.name.clone(),
+                message,
+                litmus,
+                ..picture
+            }
+        };
+        self.outcome.tests.iter().enumerate().map(picture).collect()
     }
 
     /// One JSON object, and a newline.

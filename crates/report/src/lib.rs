@@ -1,4 +1,5 @@
-//! A verdict and its witness, as text for a programmer and as JSON for a script; and progress.
+//! A verdict and its witness, as text for a programmer, as JSON for a script, and as a [`picture`]
+//! that can be [`saved`]; and progress.
 //!
 //! Everything here returns a string, and the command line prints it. Output holds no timings but
 //! herd7's `Time` line, so it can be diffed. Depends on `graph`, `model`, `bytecode` (for names and
@@ -11,9 +12,11 @@ pub mod comparison;
 pub mod hardware;
 mod history;
 mod json;
+pub mod picture;
 mod progress;
 pub mod proof;
 pub mod protocol;
+pub mod saved;
 mod share;
 pub mod simulation;
 pub mod suite;

@@ -205,7 +205,7 @@ impl Report<'_> {
 }
 
 /// Each line of the program's output, after the thread that printed it.
-fn output(runs: &[Printed], telling: Telling) -> Vec<String> {
+pub fn output(runs: &[Printed], telling: Telling) -> Vec<String> {
     let width = runs.iter().map(|run| run.thread.to_string().len()).max().unwrap_or(0);
     let mut lines = Vec::new();
     for Printed { thread, text } in runs {
@@ -271,7 +271,7 @@ fn source_line(location: &Location) -> Option<String> {
     Some(String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').trim().to_owned())
 }
 
-fn clipped(text: &str) -> String {
+pub fn clipped(text: &str) -> String {
     match text.char_indices().nth(LONGEST_LINE) {
         Some((end, _)) => format!("{}...", &text[..end]),
         None => text.to_owned(),

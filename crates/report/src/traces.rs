@@ -1,11 +1,18 @@
 //! The answers of `monitor`: Axe's word for each trace, and the explanations.
 
+use crate::picture::{Arrangement, Arrow, Column, Litmus, Mark, Node, Picture, Place, Remark};
 use crate::words::{counted, reason};
 use graph::Cut;
 use monitor::why::{Case, Cause, Choice, Shrunk};
-use monitor::{Operation, Unwritable};
+use monitor::{Action, Operation, Unwritable};
 use serde_json::{Value, json};
+use std::collections::BTreeSet;
 use std::fmt::Write;
+
+/// A forbidden part with more operations is drawn as a trace, in the order of its file.
+const MOST_SIDE_BY_SIDE: usize = 40;
+/// One that a limit has left with more is not drawn.
+const MOST_DRAWN: usize = 2000;
 
 /// Why a trace is forbidden.
 pub struct Explanation {
@@ -101,6 +108,66 @@ impl Explanation {
         text
     }
 
+    fn picture(&self) -> Picture {
+        let trace = &self.part.trace;
+        let operations =
+            if trace.operations.len() <= MOST_DRAWN { &trace.operations[..] } else { &[] };
+        let owner = |it: &Operation| {
+            (it.action == Action::Final, if it.action == Action::Final { 0 } else { it.thread })
+        };
+        let owners = Vec::from_iter(BTreeSet::from_iter(operations.iter().map(owner)));
+        let cycle =
+            self.cases.first().filter(|_| !operations.is_empty()).map_or(&[][..], |it| &it.cycle);
+        let node = |(at, it): (usize, &Operation)| Node {
+            column: owners.binary_search(&owner(it)).ok(),
+            label: it.line.to_string(),
+            text: it.to_string().trim_start_matches(&format!("{}: ", it.thread)).to_owned(),
+            place: Some(Place::new(&trace.file, it.line)),
+            mark: if cycle.iter().any(|it| it.operation == at) { Mark::Error } else { Mark::None },
+            ..Node::default()
+        };
+        let links = cycle.iter().zip(cycle.iter().cycle().skip(1));
+        let column = |&(is_final, thread): &(bool, u32)| {
+            Column::new(if is_final { "the end".to_owned() } else { format!("thread {thread}") })
+        };
+        let size = if self.part.is_minimal { "minimal" } else { "perhaps not minimal" };
+        let mut notes = vec![format!(
+            "A forbidden part has {}, and is {size}.",
+            counted(trace.operations.len() as u64, "operation")
+        )];
+        notes.extend(self.cases.first().filter(|it| !it.choices.is_empty()).map(|it| {
+            let supposed = Vec::from_iter(it.choices.iter().map(choice)).join(", and ");
+            format!(
+                "This is its cycle if {supposed}. The explanation has all {} cases.",
+                self.cases.len()
+            )
+        }));
+        let mut picture = Picture {
+            notes,
+            arrangement: if operations.len() <= MOST_SIDE_BY_SIDE {
+                Arrangement::Threads
+            } else {
+                Arrangement::Trace
+            },
+            columns: owners.iter().map(column).collect(),
+            nodes: operations.iter().enumerate().map(node).collect(),
+            arrows: links
+                .map(|(arc, next)| {
+                    Arrow::new(arc.operation, next.operation, words(arc.cause).0).marked()
+                })
+                .collect(),
+            litmus: self
+                .litmus
+                .as_ref()
+                .map_or_else(|it| Litmus::Refused(it.to_string()), |it| Litmus::Test(it.clone())),
+            ..Picture::default()
+        };
+        if !operations.is_empty() {
+            picture.list("Explanation", &self.text());
+        }
+        picture
+    }
+
     fn json(&self) -> Value {
         let trace = &self.part.trace;
         let case = |Case { choices, cycle }: &Case| {
@@ -115,6 +182,21 @@ impl Explanation {
             "litmus": self.litmus.as_ref().ok(),
         })
     }
+}
+
+/// Of a forbidden trace that starts at a line of a file: the part that explains it, with the cycle of its first case.
+pub fn picture(file: &str, line: Option<u32>, model: &str, why: Option<&Explanation>) -> Picture {
+    let line = line.unwrap_or(0);
+    let unexplained = || Picture {
+        litmus: Litmus::Refused("it was not explained".to_owned()),
+        ..Picture::default()
+    };
+    let mut picture = why.map_or_else(unexplained, Explanation::picture);
+    picture.message = format!("{model} forbids the trace at {file}:{line}");
+    let first =
+        picture.nodes.iter().find(|it| it.mark == Mark::Error).and_then(|it| it.place.clone());
+    picture.blamed.push(Remark::at(first.unwrap_or(Place::new(file, line)), &picture.message));
+    Picture { kind: Some("forbidden".to_owned()), ..picture }
 }
 
 /// What a run that was cut says after its answers.

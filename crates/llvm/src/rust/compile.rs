@@ -27,13 +27,9 @@ pub fn compile(file: &Path, flags: &[OsString]) -> Result<(Text, String), Diagno
     let folder = tempfile::Builder::new().prefix("weakmem-").tempdir().map_err(|error| {
         Diagnostic::new(format!("cannot write to the temporary folder (TMPDIR): {error}"))
     })?;
-    let rustc = env::var_os("RUSTC").unwrap_or_else(|| "rustc".into());
-    let name = rustc.display();
-    let lacks = |name: &[u8]| !flags.iter().any(|flag| flag.as_encoded_bytes().starts_with(name));
-    let output = Command::new(&rustc)
-        .args(lacks(b"--edition").then_some("--edition=2021"))
-        .args(crate_name_flag(file).filter(|_| lacks(b"--crate-name")))
-        .args(flags)
+    let mut rustc = rustc(file, flags);
+    let name = rustc.get_program().display().to_string();
+    let output = rustc
         .args(REQUIRED)
         .arg("--out-dir")
         .arg(folder.path())
@@ -58,6 +54,24 @@ pub fn compile(file: &Path, flags: &[OsString]) -> Result<(Text, String), Diagno
         return Err(failure(message.trim_end().into()));
     };
     Ok((read_module(&module, file).map_err(failure)?, messages))
+}
+
+/// The rules for `make` that name the files of a crate.
+pub fn rule(file: &Path, flags: &[OsString]) -> Option<String> {
+    let last = ["--cfg=weakmem", "--emit=dep-info=-", "--"];
+    let output = rustc(file, flags).args(last).arg(file).stdin(Stdio::null()).output().ok()?;
+    Some(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+/// The compiler, with the user's flags.
+fn rustc(file: &Path, flags: &[OsString]) -> Command {
+    let lacks = |name: &[u8]| !flags.iter().any(|flag| flag.as_encoded_bytes().starts_with(name));
+    let mut command = Command::new(env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()));
+    command
+        .args(lacks(b"--edition").then_some("--edition=2021"))
+        .args(crate_name_flag(file).filter(|_| lacks(b"--crate-name")))
+        .args(flags);
+    command
 }
 
 /// rustc names a crate after its file, and refuses one such as `my test.v2.rs`.

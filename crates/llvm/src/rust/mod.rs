@@ -13,7 +13,7 @@ mod summaries;
 mod tests;
 mod treatment;
 
-pub use compile::{compile, read_module};
+pub use compile::{compile, read_module, rule};
 pub use entry::calls_thread_body;
 pub use omitted::replacement;
 pub use summaries::summary;

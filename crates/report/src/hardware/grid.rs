@@ -1,6 +1,5 @@
 //! A happens-before graph as a grid: micro-ops across, and stages down.
 
-use crate::simulation::quoted;
 use std::collections::BTreeSet;
 use uarch::Graph;
 use uspec::{Design, Node, Stage};
@@ -8,13 +7,13 @@ use uspec::{Design, Node, Stage};
 /// A stage, and its core if some micro-op passes that stage on several.
 type Row = (Stage, Option<u32>);
 
-struct Grid<'g> {
+pub struct Grid<'g> {
     design: &'g Design,
-    rows: Vec<Row>,
+    pub rows: Vec<Row>,
 }
 
 impl<'g> Grid<'g> {
-    fn new(design: &'g Design, graph: &Graph) -> Self {
+    pub fn new(design: &'g Design, graph: &Graph) -> Self {
         let mut seen = BTreeSet::new();
         let repeated = BTreeSet::from_iter(
             graph.nodes.iter().filter(|it| !seen.insert((it.microop, it.stage))).map(|it| it.stage),
@@ -26,13 +25,13 @@ impl<'g> Grid<'g> {
         Grid { design, rows: BTreeSet::from_iter(rows).into_iter().collect() }
     }
 
-    fn row(&self, node: &Node) -> usize {
+    pub fn row(&self, node: &Node) -> usize {
         let is_own =
             |&(stage, core): &Row| stage == node.stage && core.is_none_or(|it| it == node.core);
         self.rows.iter().position(is_own).expect("each node has a row")
     }
 
-    fn title(&self, (stage, core): Row) -> String {
+    pub fn title(&self, (stage, core): Row) -> String {
         let name = &self.design.stages[&stage];
         core.map_or(name.clone(), |core| format!("{name} at core {core}"))
     }
@@ -91,45 +90,4 @@ pub(super) fn edges(design: &Design, graph: &Graph) -> Vec<String> {
         )
     };
     edges.into_iter().map(line).collect()
-}
-
-/// The grid for Graphviz, with each node pinned.
-pub fn dot(design: &Design, graph: &Graph) -> String {
-    let grid = Grid::new(design, graph);
-    let longest = graph.microops.iter().map(|it| it.2.chars().count()).max().unwrap_or(0);
-    let width = 1.2 + 0.11 * longest as f32;
-    let at = |column: usize, row: usize| {
-        format!("pos=\"{},-{}!\"", width * column as f32, 0.8 * row as f32)
-    };
-    let mut text = String::from(
-        "digraph {\n  layout=neato; splines=true; node [shape=none]; edge [fontsize=10];\n",
-    );
-    for (column, (_, core, name)) in (1..).zip(&graph.microops) {
-        text += &format!(
-            "  c{column} [label={}, {}];\n",
-            quoted(&format!("core {core}: {name}")),
-            at(column, 0)
-        );
-    }
-    for (row, &own) in (1..).zip(&grid.rows) {
-        text += &format!("  r{row} [label={}, {}];\n", quoted(&grid.title(own)), at(0, row));
-    }
-    text += "  node [shape=circle, label=\"\", width=0.25];\n";
-    for (place, node) in graph.nodes.iter().enumerate() {
-        text += &format!("  n{place} [{}];\n", at(1 + graph.column(node), 1 + grid.row(node)));
-    }
-    for edge in graph.essential_edges() {
-        let [from, to] = edge.ends;
-        text += &match edge.ends.map(|it| graph.nodes[it]) {
-            [one, other] if one.microop == other.microop => format!("  n{from} -> n{to};\n"),
-            [one, other] => {
-                let colour = if one.stage == other.stage { "darkgreen" } else { "red" };
-                format!(
-                    "  n{from} -> n{to} [color={colour}, fontcolor={colour}, label={}];\n",
-                    quoted(&edge.label)
-                )
-            }
-        };
-    }
-    text + "}\n"
 }

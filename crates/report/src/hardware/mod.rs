@@ -2,11 +2,10 @@
 
 mod grid;
 mod json;
+mod picture;
 pub mod rtl;
 pub mod run;
 mod text;
-
-pub use grid::dot;
 
 use graph::Cut;
 use source::{Diagnostic, Location};

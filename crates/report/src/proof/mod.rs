@@ -1,5 +1,6 @@
 //! The reports of `prove` and `repair`.
 
+mod picture;
 mod repairs;
 mod trace;
 

@@ -9,10 +9,10 @@ use serde_json::{Value, json};
 use source::Location;
 
 /// A line of the trace.
-struct Line<'a> {
-    thread: ThreadIndex,
-    location: Option<&'a Location>,
-    text: String,
+pub struct Line<'a> {
+    pub thread: ThreadIndex,
+    pub location: Option<&'a Location>,
+    pub text: String,
 }
 
 fn loads(witness: &Witness, now: usize, (read, source): &(Shown, Option<usize>)) -> String {
@@ -49,7 +49,7 @@ fn access(witness: &Witness, now: usize, it: &Access) -> String {
     }
 }
 
-fn lines(witness: &Witness) -> Vec<Line<'_>> {
+pub fn lines(witness: &Witness) -> Vec<Line<'_>> {
     let events =
         witness.events.iter().enumerate().map(|(now, Event { thread, location, deed, .. })| {
             let text = match *deed {
@@ -78,19 +78,19 @@ fn lines(witness: &Witness) -> Vec<Line<'_>> {
 }
 
 /// The last lines, and the writes that a read of their own thread overtakes.
-fn is_marked(witness: &Witness, place: usize) -> bool {
+pub fn is_marked(witness: &Witness, place: usize) -> bool {
     witness
         .events
         .get(place)
         .is_none_or(|it| matches!(&it.deed, Deed::Access(it) if it.is_overtaken))
 }
 
-fn kind(witness: &Witness) -> ErrorKind {
+pub fn kind(witness: &Witness) -> ErrorKind {
     let failure = witness.places.iter().find_map(|it| it.reason.as_ref().err());
     failure.map_or(ErrorKind::Assertion, |it| it.kind)
 }
 
-fn message(witness: &Witness) -> String {
+pub fn message(witness: &Witness) -> String {
     let parts = Vec::from_iter(witness.places.iter().map(|place| {
         let thread = &witness.threads[place.thread.index()];
         match &place.reason {
@@ -105,7 +105,7 @@ fn message(witness: &Witness) -> String {
     }
 }
 
-fn notes(witness: &Witness) -> Vec<String> {
+pub fn notes(witness: &Witness) -> Vec<String> {
     let copies = witness.copies.iter().map(|(process, count)| match count {
         1 => format!("The run has 1 copy of {process}."),
         _ => format!("The run has {count} copies of {process}."),

@@ -1,6 +1,7 @@
 //! The verdict on a cache-coherence protocol.
 
 mod json;
+mod picture;
 mod text;
 
 use crate::words::{counted, listed, reason};

@@ -1,26 +1,13 @@
-//! What a picture of an execution shows, whichever format draws it.
+//! An execution of a litmus test as a picture.
 
 use super::{Simulation, why};
-use crate::words::harmless;
+use crate::picture::{self, Arrangement, Arrow, Column, Link, Mark, Picture, Place, Remark};
 use graph::{EventId, Relation};
-use simulate::{Node, Picture, PicturedEvent, Step, Why};
+use simulate::{Node, PicturedEvent, Step, Why};
 use std::collections::{BTreeMap, BTreeSet};
 
-const COLOURS: [(&str, &str); 8] = [
-    ("po", "#000000"),
-    ("rf", "#c62828"),
-    ("co", "#1565c0"),
-    ("fr", "#b45f06"),
-    ("addr", "#4527a0"),
-    ("data", "#4527a0"),
-    ("ctrl", "#4527a0"),
-    ("rmw", "#6d4c41"),
-];
-
-/// For the other relations, in turn.
-const PALETTE: [&str; 5] = ["#2e7d32", "#00838f", "#6a1b9a", "#827717", "#455a64"];
-
-const MARKED: &str = "#d81b60";
+/// For the relations that have no colour of their own, in turn.
+const PALETTE: [&str; 5] = ["#6639ba", "#00838f", "#827717", "#6d4c41", "#455a64"];
 
 /// Which events are drawn.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -49,61 +36,38 @@ pub struct Style {
     pub colours: BTreeMap<String, String>,
 }
 
-/// One execution, with only what is drawn.
-#[derive(Clone, Debug)]
-pub struct Figure {
-    pub(super) title: String,
-    /// The initial writes, then each thread's events in program order.
-    pub(super) vertices: Vec<Vertex>,
-    /// At most one for each ordered pair of vertices.
-    pub(super) edges: Vec<Edge>,
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Vertex {
-    pub thread: Option<usize>,
-    pub text: String,
-    pub marked: bool,
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Edge {
-    pub from: usize,
-    pub to: usize,
-    /// The relations that hold the pair. The line has the colour of the first.
-    pub names: Vec<Name>,
-    /// Whether it is a step of what breaks an axiom.
-    pub marked: bool,
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Name {
-    pub text: String,
-    pub colour: String,
-}
-
-impl Edge {
-    pub fn label(&self) -> String {
-        Vec::from_iter(self.names.iter().map(|name| &*name.text)).join(", ")
-    }
-}
-
 impl Simulation {
     /// The executions that were selected to be shown.
-    pub fn figures(&self, style: &Style) -> Vec<Figure> {
-        let figure = |(at, picture)| {
-            let title = format!("{} under {}: execution {}", self.name, self.model, at + 1);
-            Figure::new(&title, picture, &[], style)
+    pub fn figures(&self, style: &Style) -> Vec<Picture> {
+        let figure = |(at, execution)| {
+            let message = format!("{} under {}: execution {}", self.name, self.model, at + 1);
+            Picture { message, ..figure(execution, &[], style, &self.file) }
         };
         self.outcome.pictures.iter().enumerate().map(figure).collect()
     }
 
     /// The candidate that breaks an axiom, with the cycle marked.
-    pub fn why_figure(&self, style: &Style) -> Option<Figure> {
+    pub fn why_figure(&self, style: &Style) -> Option<Picture> {
         let Some(Why::Axiom(broken)) = &self.outcome.why else { return None };
-        let title = format!("{} breaks {}", self.name, why::axiom(broken));
-        Some(Figure::new(&title, &broken.picture, &drawn_steps(&broken.steps), style))
+        let message = format!("{} breaks {}", self.name, why::axiom(broken));
+        Some(Picture {
+            message,
+            ..figure(&broken.picture, &drawn_steps(&broken.steps), style, &self.file)
+        })
     }
+}
+
+/// The same for the outcome of the test in a file, with the axiom in a note.
+pub fn refutation(why: &Why, file: &str) -> Option<Picture> {
+    let Why::Axiom(broken) = why else { return None };
+    let mut picture = figure(&broken.picture, &drawn_steps(&broken.steps), &Style::default(), file);
+    picture.notes.push(format!(
+        "The outcome breaks {} at {}.",
+        why::axiom(broken),
+        broken.location
+    ));
+    picture.blamed.push(Remark::at(&broken.location, why::axiom(broken)));
+    Some(picture)
 }
 
 /// A step from an event to itself shows nothing, so its parts stand for it.
@@ -115,53 +79,67 @@ fn drawn_steps(steps: &[Step]) -> Vec<&Step> {
     steps.iter().flat_map(open).collect()
 }
 
-impl Figure {
-    fn new(title: &str, picture: &Picture, steps: &[&Step], style: &Style) -> Self {
-        let marked = BTreeSet::from_iter(steps.iter().flat_map(|step| [step.from, step.to]));
-        let mut nodes = Vec::from_iter((0..picture.events.len()).map(Node));
-        nodes.retain(|node| marked.contains(node) || style.draws(&picture.events[node.0]));
-        nodes.sort_by_key(|node| picture.events[node.0].thread);
-        let places = BTreeMap::from_iter(nodes.iter().enumerate().map(|(at, &node)| (node, at)));
+/// The initial writes come first, and then each thread's events in program order.
+fn figure(execution: &simulate::Picture, steps: &[&Step], style: &Style, file: &str) -> Picture {
+    let marked = BTreeSet::from_iter(steps.iter().flat_map(|step| [step.from, step.to]));
+    let mut nodes = Vec::from_iter((0..execution.events.len()).map(Node));
+    nodes.retain(|node| marked.contains(node) || style.draws(&execution.events[node.0]));
+    nodes.sort_by_key(|node| execution.events[node.0].thread);
+    let places = BTreeMap::from_iter(nodes.iter().enumerate().map(|(at, &node)| (node, at)));
 
-        let mut edges = BTreeMap::new();
-        let mut add = |(from, to), text: &str, colour: &str, marked| {
-            let new = || Edge { from, to, names: Vec::new(), marked };
-            let edge = edges.entry((from, to)).or_insert_with(new);
-            let name = Name { text: harmless(text), colour: harmless(colour) };
-            // A step of the cycle keeps just the name by which it is one.
-            if edge.marked == marked && edge.names.iter().all(|other| other.text != name.text) {
-                edge.names.push(name);
-            }
-        };
-        for step in steps.iter().filter(|step| step.from != step.to) {
-            let name = step.names.last().map_or("", String::as_str);
-            add((places[&step.from], places[&step.to]), name, MARKED, true);
+    let step = |step: &&Step| {
+        Arrow::new(
+            places[&step.from],
+            places[&step.to],
+            step.names.last().map_or("", String::as_str),
+        )
+        .marked()
+    };
+    let mut arrows = Vec::from_iter(steps.iter().filter(|step| step.from != step.to).map(step));
+    let cycle = BTreeSet::from_iter(arrows.iter().map(|it| (it.from, it.to)));
+    let mut palette = PALETTE.into_iter().cycle();
+    for (name, pairs) in &execution.relations {
+        // Beside a cycle, only what tells which candidate this is.
+        let wanted = steps.is_empty() || ["po", "rf", "co"].contains(&&**name);
+        if !wanted || style.hidden.contains(name) {
+            continue;
         }
-        let mut palette = PALETTE.into_iter().cycle();
-        for (name, pairs) in &picture.relations {
-            // Beside a cycle, only what tells which candidate this is.
-            let wanted = steps.is_empty() || ["po", "rf", "co"].contains(&&**name);
-            if !wanted || style.hidden.contains(name) {
-                continue;
-            }
-            let place = |(from, to): &(Node, Node)| Some((*places.get(from)?, *places.get(to)?));
-            let mut pairs = Vec::from_iter(pairs.iter().filter_map(place));
-            pairs.retain(|(from, to)| from != to);
-            if !style.raw.contains(name) {
-                drop_transitive(&mut pairs, nodes.len());
-            }
-            let colour = style.colour(name).or_else(|| palette.next()).unwrap_or_default();
-            pairs.into_iter().for_each(|pair| add(pair, name, colour, false));
+        let place = |(from, to): &(Node, Node)| Some((*places.get(from)?, *places.get(to)?));
+        let mut pairs = Vec::from_iter(pairs.iter().filter_map(place));
+        pairs.retain(|(from, to)| from != to);
+        if !style.raw.contains(name) {
+            drop_transitive(&mut pairs, nodes.len());
         }
+        // A step of the cycle keeps just the name by which it is one.
+        pairs.retain(|pair| !cycle.contains(pair));
+        let mut arrow = Arrow::new(0, 0, name);
+        let next =
+            || (arrow.kind == Link::Other).then(|| palette.next()).flatten().map(String::from);
+        arrow.colour = style.colours.get(name).cloned().or_else(next);
+        arrows.extend(pairs.into_iter().map(|(from, to)| Arrow { from, to, ..arrow.clone() }));
+    }
 
-        let labels = labels(picture);
-        let vertex = |node: &Node| Vertex {
-            thread: picture.events[node.0].thread,
-            text: harmless(&format!("{}: {}", labels[node.0], picture.events[node.0].text)),
-            marked: marked.contains(node),
-        };
-        let vertices = nodes.iter().map(vertex).collect();
-        Self { title: harmless(title), vertices, edges: edges.into_values().collect() }
+    let labels = labels(execution);
+    let threads = Vec::from_iter(BTreeSet::from_iter(
+        nodes.iter().flat_map(|it| execution.events[it.0].thread),
+    ));
+    let node = |node: &Node| {
+        let event = &execution.events[node.0];
+        picture::Node {
+            column: event.thread.and_then(|it| threads.binary_search(&it).ok()),
+            label: labels[node.0].clone(),
+            text: event.text.clone(),
+            place: Some(Place::new(file, event.thread.map_or(0, |_| event.line))),
+            mark: if marked.contains(node) { Mark::Error } else { Mark::None },
+            ..picture::Node::default()
+        }
+    };
+    Picture {
+        arrangement: Arrangement::Threads,
+        columns: threads.iter().map(|&it| Column::new(thread_name(Some(it)))).collect(),
+        nodes: nodes.iter().map(node).collect(),
+        arrows,
+        ..Picture::default()
     }
 }
 
@@ -173,11 +151,6 @@ impl Style {
             Events::Memory => event.addressed && !event.register,
         };
         kind && (event.thread.is_some() || !self.no_initial_writes)
-    }
-
-    fn colour(&self, relation: &str) -> Option<&str> {
-        let usual = || COLOURS.iter().find(|(name, _)| *name == relation).map(|row| row.1);
-        self.colours.get(relation).map(String::as_str).or_else(usual)
     }
 }
 
@@ -195,7 +168,7 @@ fn drop_transitive(pairs: &mut Vec<(usize, usize)>, vertices: usize) {
 }
 
 /// `a`, `b`, …, `z`, `aa`, …, by event. The threads' own accesses and fences get the first ones.
-pub(super) fn labels(picture: &Picture) -> Vec<String> {
+pub(super) fn labels(picture: &simulate::Picture) -> Vec<String> {
     let mut order = Vec::from_iter(0..picture.events.len());
     order.sort_by_key(|&at| {
         let event = &picture.events[at];

@@ -1,20 +1,15 @@
 //! What a model allows of a litmus test: herd7's block, JSON, an explanation, and pictures.
 
 mod block;
-mod dot;
 mod figure;
 mod json;
-mod layout;
 mod models;
-mod svg;
 mod why;
 
-pub use dot::dot;
-pub(crate) use dot::quoted;
-pub use figure::{Events, Figure, Style};
+pub(crate) use figure::refutation;
+pub use figure::{Events, Style};
 pub use json::{Entry, JsonList};
 pub use models::{model_text, models_json, models_table};
-pub use svg::svg;
 
 use litmus::{Condition, Quantifier};
 use simulate::Outcome;

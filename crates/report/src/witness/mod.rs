@@ -3,16 +3,18 @@
 //! `schedule` puts the events in order, and `threads`, `memory` and `values` name things; `trace`
 //! folds events into steps, and `describe` and `calls` word them; `problem`, `conflict` and `stuck`
 //! say what went wrong, and `ordering`, `weak` and `buffers` say why. `output` has what was printed, and
-//! `library` all that Rust and C++ need besides.
+//! `library` all that Rust and C++ need besides. `picture` draws the steps, and `excerpt` exports them.
 
 mod buffers;
 mod calls;
 mod conflict;
 mod describe;
+mod excerpt;
 mod library;
 mod memory;
 mod ordering;
 mod output;
+mod picture;
 mod problem;
 mod schedule;
 mod stuck;
@@ -86,6 +88,17 @@ pub struct Step {
 
 impl Story {
     pub fn of(witness: &Witness, model: Model, program: &dyn Frontend, telling: Telling) -> Self {
+        Self::told(witness, model, program, telling, |_, _| ()).0
+    }
+
+    /// Gives also what `more` makes of the scene.
+    fn told<T>(
+        witness: &Witness,
+        model: Model,
+        program: &dyn Frontend,
+        telling: Telling,
+        more: impl FnOnce(&Scene, &Story) -> T,
+    ) -> (Self, T) {
         let retold = witness.run.is_none().then(|| schedule::retold(witness));
         let witness = retold.as_ref().unwrap_or(witness);
         let scene = Scene::new(witness, model, program, telling);
@@ -111,7 +124,7 @@ impl Story {
             let below = scene.line_in_dependency(origin).filter(|below| *below != location);
             Some(Quote { thread: scene.threads.number(thread), location, below })
         };
-        Self {
+        let story = Self {
             message: finding.message,
             quotes: finding.quotes.into_iter().filter_map(quote).collect(),
             notes: finding.notes,
@@ -120,7 +133,9 @@ impl Story {
             cycle,
             thinned: witness.thinned,
             output: scene.output(),
-        }
+        };
+        let more = more(&scene, &story);
+        (story, more)
     }
 }
 

@@ -5,6 +5,7 @@ pub mod console;
 pub mod engine;
 pub mod files;
 pub mod options;
+pub mod reports;
 pub mod supervise;
 pub mod watch;
 

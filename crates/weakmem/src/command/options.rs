@@ -1,5 +1,6 @@
 //! The options of a search and of its limits, and the parsers of their values.
 
+use super::reports::Reports;
 use super::supervise;
 use crate::{AnyModel, Diagnostic, Model, ModelFiles, Reductions, Settings, Telling, simulator};
 use clap::Args;
@@ -32,6 +33,8 @@ pub struct Common {
     /// [default: three quarters of the machine's or the container's]
     #[arg(long, global = true, value_name = "SIZE", value_parser = bytes)]
     pub memory: Option<u64>,
+    #[command(flatten)]
+    pub reports: Reports,
 }
 
 impl Common {

@@ -5,15 +5,22 @@ use crate::hardware::json::{located, summary};
 use rtl::{Coverage, Fault, Witness};
 use serde_json::{Value, json};
 
+pub fn kind(fault: &Fault) -> &'static str {
+    match fault {
+        Fault::Outcome => "outcome",
+        Fault::Axiom(..) => "axiom",
+        Fault::Stray(_) => "stray-value",
+        Fault::Lost(_) => "lost-store",
+        Fault::Stuck => "stuck",
+    }
+}
+
 fn fault(fault: &Fault) -> Value {
-    let (kind, mut object) = match fault {
-        Fault::Outcome => ("outcome", json!({})),
-        Fault::Axiom(name, place) => ("axiom", located("axiom", name, Some(place))),
-        Fault::Stray(_) => ("stray-value", json!({})),
-        Fault::Lost(_) => ("lost-store", json!({})),
-        Fault::Stuck => ("stuck", json!({})),
+    let mut object = match fault {
+        Fault::Axiom(name, place) => located("axiom", name, Some(place)),
+        _ => json!({}),
     };
-    (object["kind"], object["message"]) = (kind.into(), describe(fault).into());
+    (object["kind"], object["message"]) = (kind(fault).into(), describe(fault).into());
     object
 }
 

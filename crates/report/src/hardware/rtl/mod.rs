@@ -1,6 +1,7 @@
 //! The report of `rtl`.
 
 mod json;
+mod picture;
 mod text;
 
 use super::{Standing, Verdict};

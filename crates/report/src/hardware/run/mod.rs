@@ -1,6 +1,7 @@
 //! The report of `run`.
 
 mod json;
+mod picture;
 mod text;
 
 use super::Verdict;
@@ -20,6 +21,8 @@ pub struct Trials<'a> {
     pub cut: Option<&'a Cut>,
     /// If nothing was to run: the file that has each trial's harness.
     pub emitted: Option<&'a [String]>,
+    /// By file: why the model forbids the outcome of a test, if pictures are wanted.
+    pub reasons: &'a BTreeMap<String, simulate::Why>,
 }
 
 /// The same in text and in JSON.

@@ -47,16 +47,18 @@ impl Scene<'_> {
         self.library.as_ref()?.callers.of(origin)?.dependency.as_ref()?.location.clone()
     }
 
+    /// `Mutex::lock at futex.rs:31`: how deep in the library something happens.
+    pub(in crate::witness) fn innermost(&self, origin: Origin) -> Option<String> {
+        let it = self.library.as_ref()?.callers.of(origin)?.innermost.as_ref()?;
+        let file = |at: &source::Location| {
+            format!(" at {}:{}", crate::witness::file_name(&at.file), at.line)
+        };
+        Some(format!("{}{}", it.name, it.location.as_ref().map(file).unwrap_or_default()))
+    }
+
     /// What follows the text of a step, to say where below the user's line it is.
     pub(in crate::witness) fn whereabouts(&self, origin: Origin) -> String {
-        let context = self.library.as_ref().and_then(|library| library.callers.of(origin));
-        let innermost = context.and_then(|it| it.innermost.as_ref());
-        let innermost = innermost.filter(|_| self.telling == Telling::Full).map(|it| {
-            let file = |at: &source::Location| {
-                format!(" at {}:{}", crate::witness::file_name(&at.file), at.line)
-            };
-            format!("{}{}", it.name, it.location.as_ref().map(file).unwrap_or_default())
-        });
+        let innermost = (self.telling == Telling::Full).then(|| self.innermost(origin)).flatten();
         let places = innermost.into_iter().chain(self.in_dependency(origin));
         places.map(|place| format!(" [{place}]")).collect()
     }

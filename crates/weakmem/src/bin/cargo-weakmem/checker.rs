@@ -47,13 +47,20 @@ pub fn serve(assignment: &Assignment, options: &Options) -> Answer {
 fn reply(searched: &Searched, model: &AnyModel, options: &Options, colour: bool) -> Reply {
     let Searched { outcome, program, left_behind } = searched;
     let report = Report::new(outcome, model.nearest(), program.as_deref());
-    let (json, text) = match report.map(|report| report.under(model).with(options.search.telling()))
-    {
+    let report = report.map(|report| report.under(model).with(options.search.telling()));
+    let drawn = report.as_ref().ok().filter(|_| options.common.reports.are_wanted());
+    let pictures = drawn.map(Report::pictures).unwrap_or_default();
+    let (json, text) = match report {
         Ok(report) => (report.json(), report.text(colour)),
         Err(refusal) => (report::refusal_json(&refusal), report::refusal_text(&refusal)),
     };
     let spent = *left_behind || outcome.verdict == Verdict::Inconclusive(Cut::Memory);
-    Reply::Checked { report: serde_json::from_str(&json).expect("it is JSON"), text, spent }
+    Reply::Checked {
+        report: serde_json::from_str(&json).expect("it is JSON"),
+        text,
+        pictures,
+        spent,
+    }
 }
 
 fn send(reply: &Reply) {

@@ -9,8 +9,9 @@ mod session;
 mod should_panic;
 
 use arguments::{Arguments, Command};
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches};
 use weakmem::command::console::{self, Format};
+use weakmem::command::reports::Invocation;
 
 fn main() {
     match cargo::wrap_rustc() {
@@ -27,11 +28,14 @@ fn main() {
     if words.get(1).is_some_and(|word| word == "weakmem") {
         words.remove(1);
     }
-    let Arguments { command: Command::Test(options) } = Arguments::try_parse_from(words)
+    let (Arguments { command: Command::Test(options) }, matches) = Arguments::command()
+        .try_get_matches_from(words)
+        .and_then(|matches| Ok((Arguments::from_arg_matches(&matches)?, matches)))
         .unwrap_or_else(|error| console::usage_error(&error, format));
+    let invocation = || Invocation::of(Arguments::command(), &matches);
     let answer = match assignment {
         Some(assignment) => checker::serve(&assignment, &options),
-        None => run::run(&options, format),
+        None => options.common.reports.around(invocation, format, || run::run(&options, format)),
     };
     match answer {
         Ok((text, status)) => console::finish(&text, status),

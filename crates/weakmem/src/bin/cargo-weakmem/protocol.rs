@@ -3,6 +3,7 @@
 //! A checker gets the command's own arguments, and its [`Assignment`] in the environment. It lists
 //! the tests, and then answers each line of its input, the number of a test, with a report.
 
+use report::picture::Picture;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::env;
@@ -43,6 +44,8 @@ pub enum Reply {
     Checked {
         report: Value,
         text: String,
+        /// Empty unless there are reports to write.
+        pictures: Vec<Picture>,
         /// The checker is unfit for another test: a search still runs, or memory is used up.
         spent: bool,
     },

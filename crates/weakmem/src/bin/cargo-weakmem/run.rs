@@ -5,7 +5,9 @@ use crate::protocol::Assignment;
 use crate::session::Session;
 use cargo::{Built, Target};
 use clap::Parser;
+use report::picture::Picture;
 use report::suite::{Grade, Suite, TestResult, suites_json};
+use std::cell::RefCell;
 use std::path::PathBuf;
 use std::sync::mpsc;
 use weakmem::command::console::{self, Format, Status};
@@ -25,6 +27,8 @@ struct Run<'a> {
     format: Format,
     colour: bool,
     watch: Watch,
+    /// The text so far, and the pictures, for the reports.
+    kept: RefCell<(String, Vec<Picture>)>,
 }
 
 pub fn run(options: &Options, format: Format) -> Answer {
@@ -42,17 +46,16 @@ pub fn run(options: &Options, format: Format) -> Answer {
         options.engine.method(&options.search, &options.common)?.0,
         Watch::start(&options.common)?,
     );
-    let run = Run { options, program, model, harness, format, colour, watch };
+    let run =
+        Run { options, program, model, harness, format, colour, watch, kept: RefCell::default() };
 
     let suites = run.build()?.map_or_else(Vec::new, |built| run.targets(&built));
     let least = if run.watch.was_interrupted() { Grade::Inconclusive } else { Grade::Passed };
     let grade = suites.iter().map(Suite::grade).fold(least, Grade::max);
     run.close(&suites);
-    let text = match format {
-        Format::Text => String::new(),
-        Format::Json => suites_json(&suites, grade, &run.model.name),
-    };
-    Ok((text, status(grade)))
+    let (json, (text, pictures)) = (suites_json(&suites, grade, &run.model.name), run.kept.take());
+    let status = options.common.reports.save(status(grade), text, &json, pictures);
+    Ok((if format == Format::Json { json } else { String::new() }, status))
 }
 
 impl Run<'_> {
@@ -74,6 +77,7 @@ impl Run<'_> {
 
     fn targets(&self, built: &Built) -> Vec<Suite> {
         let mut suites = Vec::new();
+        built.targets.iter().for_each(|it| self.options.common.reports.builds(&it.root));
         for target in &built.targets {
             if self.options.no_run {
                 self.announce("Built", target);
@@ -158,7 +162,13 @@ impl Run<'_> {
             let result = match self.harness.ignores(test) {
                 Some(reason) => TestResult::ignored(name, reason),
                 None => match session.check(number) {
-                    Ok((json, text)) => TestResult { name, should_panic, json, text },
+                    Ok((json, text, pictures)) => {
+                        self.kept
+                            .borrow_mut()
+                            .1
+                            .extend(pictures.into_iter().map(|it| it.named(&name)));
+                        TestResult { name, should_panic, json, text }
+                    }
                     Err(_) if self.watch.was_interrupted() => break,
                     Err(refusal) => refused(test, &refusal),
                 },
@@ -172,6 +182,7 @@ impl Run<'_> {
     }
 
     fn print(&self, text: &str) {
+        self.kept.borrow_mut().0 += text;
         if self.format == Format::Text {
             console::print_or(text, Status::Inconclusive);
         }

@@ -4,6 +4,7 @@
 //! the memory, takes its process with it, and the next test gets a new one.
 
 use crate::protocol::{Assignment, Reply};
+use report::picture::Picture;
 use serde_json::Value;
 use std::io::{self, BufReader, Write};
 use std::path::Path;
@@ -41,19 +42,19 @@ impl<'a> Session<'a> {
         Ok(tests.map(|tests| tests.into_iter().map(test).collect()))
     }
 
-    /// The report on a test, as JSON and as text.
-    pub fn check(&mut self, number: usize) -> Result<(Value, String), Diagnostic> {
+    /// The report on a test, as JSON, as text and as pictures.
+    pub fn check(&mut self, number: usize) -> Result<(Value, String, Vec<Picture>), Diagnostic> {
         if self.checker.is_none() {
             self.load()?;
         }
         let mut checker = self.checker.take().expect("it was just loaded");
         // If the checker has ended, the lack of a reply says so.
         let _ = checker.process.stdin.as_mut().map(|input| writeln!(input, "{number}"));
-        let Reply::Checked { report, text, spent } = checker.reply(self.watch)? else {
+        let Reply::Checked { report, text, pictures, spent } = checker.reply(self.watch)? else {
             return Err(out_of_turn());
         };
         self.checker = (!spent).then_some(checker);
-        Ok((report, text))
+        Ok((report, text, pictures))
     }
 }
 

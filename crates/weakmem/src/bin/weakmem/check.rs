@@ -2,7 +2,7 @@
 
 use crate::Answer;
 use crate::arguments::Check;
-use crate::console::{self, Format, Status};
+use crate::console::{Format, Status};
 use crate::watch::Watch;
 use weakmem::command::options::Common;
 use weakmem::command::supervise::{self, Searched};
@@ -12,16 +12,13 @@ pub fn run(check: Check, common: &Common, format: Format) -> Answer {
     let mut watch = Watch::start(common)?;
     let (model, method) = check.engine.method(&check.search, common)?;
     let request = Request { files: check.files, flags: check.flags, compiler: check.clang };
+    common.reports.compiles(&request);
     let Searched { outcome, program, .. } =
         supervise::search(&mut watch, &model, method, move || weakmem::load(&request))?;
 
     let report = Report::new(&outcome, model.nearest(), program.as_deref())?;
     let report = report.under(&model).with(check.search.telling());
-    let text = match format {
-        Format::Text => report.text(console::wants_colour()),
-        Format::Json => report.json(),
-    };
-    Ok((text, status(&outcome.verdict)))
+    common.reports.answer(&report, status(&outcome.verdict), format)
 }
 
 pub fn status(verdict: &Verdict) -> Status {

@@ -106,11 +106,7 @@ pub fn run(arguments: Coherence, common: &Common, format: Format) -> Answer {
         Verdict::Unreached(_) | Verdict::Cut(_) => Status::Inconclusive,
     };
     let report = Checked { file: &file, model, scope: &scope, outcome: &outcome, stop: &stop };
-    let text = match format {
-        Format::Text => report.text(console::wants_colour()),
-        Format::Json => report.json(),
-    };
-    Ok((text, status))
+    common.reports.answer(&report, status, format)
 }
 
 /// The verdict stands even if this fails.

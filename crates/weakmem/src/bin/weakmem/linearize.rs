@@ -1,7 +1,7 @@
 //! `weakmem linearize`: one library, and its report.
 
 use crate::Answer;
-use crate::console::{self, Format};
+use crate::console::Format;
 use crate::watch::Watch;
 use clap::Args;
 use linearize::{Account, BuiltIn, Error, Specification, Task};
@@ -66,6 +66,10 @@ pub fn run(arguments: Linearize, common: &Common, format: Format) -> Answer {
         return Err(Diagnostic::at(input.display().to_string(), 0, message));
     }
     let request = Request { files, flags, compiler: clang };
+    common.reports.compiles(&Request {
+        files: [&request.files[..], std::slice::from_ref(&spec)].concat(),
+        ..request.clone()
+    });
     let latest = Arc::new(Mutex::new(None));
     let shared = Arc::clone(&latest);
     let tell = move |account: &Account| {
@@ -102,11 +106,7 @@ pub fn run(arguments: Linearize, common: &Common, format: Format) -> Answer {
         };
         std::fs::write(&file, source).map_err(unwritable)?;
     }
-    let text = match format {
-        Format::Text => report.text(console::wants_colour()),
-        Format::Json => report.json(),
-    };
-    Ok((text, crate::check::status(&outcome.verdict)))
+    common.reports.answer(&report, crate::check::status(&outcome.verdict), format)
 }
 
 /// The orders that a client can add are worked out for the axioms of the tuned models.

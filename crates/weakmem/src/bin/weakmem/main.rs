@@ -15,11 +15,15 @@ mod repair;
 mod run;
 
 use arguments::{Arguments, Command};
-use clap::Parser;
+use clap::builder::Resettable;
 use clap::error::{ContextKind, ContextValue};
+use clap::{CommandFactory, FromArgMatches};
 use console::Format;
+use std::ffi::OsString;
 use std::path::PathBuf;
 use weakmem::Diagnostic;
+use weakmem::command::options::Common;
+use weakmem::command::reports::Invocation;
 use weakmem::command::{Answer, console, watch};
 
 fn main() {
@@ -42,7 +46,48 @@ fn run(format: Format) -> Answer {
     if words.first().is_some_and(|word| word == "litmus") {
         return litmus::run(words.into_iter().skip(1));
     }
-    let arguments = Arguments::try_parse().unwrap_or_else(|error| usage_error(&error, format));
+    let matches = match Arguments::command().try_get_matches() {
+        Ok(matches) => matches,
+        Err(error) => {
+            return replay_alone(&error, format).unwrap_or_else(|| usage_error(&error, format));
+        }
+    };
+    let arguments =
+        Arguments::from_arg_matches(&matches).unwrap_or_else(|error| usage_error(&error, format));
+    let reports = arguments.common.reports.clone();
+    match (&arguments.command, reports.given()) {
+        (Command::Litmus { .. }, _) => dispatch(arguments, words, format),
+        (Command::Generate(_) | Command::Models { .. }, Some(option)) => {
+            let command = matches.subcommand_name().unwrap_or_default();
+            Err(Diagnostic::new(format!("`{command}` has no witness, so it takes no {option}")))
+        }
+        _ => reports.around(
+            || Invocation::of(Arguments::command(), &matches),
+            format,
+            || dispatch(arguments, words, format),
+        ),
+    }
+}
+
+/// `--replay` needs none of the arguments that its command requires.
+fn replay_alone(error: &clap::Error, format: Format) -> Option<Answer> {
+    let parser = || {
+        Arguments::command().mut_subcommands(|it| {
+            it.mut_args(|it| it.required(false).required_unless_present(Resettable::Reset))
+        })
+    };
+    let is_missing = error.kind() == clap::error::ErrorKind::MissingRequiredArgument;
+    let matches = is_missing.then(|| parser().try_get_matches())?.ok()?;
+    let reports = Common::from_arg_matches(&matches).ok()?.reports;
+    reports.replay.as_ref()?;
+    Some(reports.around(
+        || Invocation::of(parser(), &matches),
+        format,
+        || unreachable!("a replay runs no command"),
+    ))
+}
+
+fn dispatch(arguments: Arguments, mut words: Vec<OsString>, format: Format) -> Answer {
     match arguments.command {
         Command::Check(check) => check::run(check, &arguments.common, format),
         Command::Linearize(library) => linearize::run(library, &arguments.common, format),

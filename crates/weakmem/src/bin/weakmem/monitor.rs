@@ -4,6 +4,8 @@ use crate::Answer;
 use crate::console::{self, Format, Status};
 use crate::watch::Watch;
 use clap::Args;
+use report::picture::Picture;
+use report::traces::Explanation;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -42,30 +44,48 @@ pub struct Traces {
     variants: Vec<String>,
 }
 
+/// How many forbidden traces are explained only for their pictures.
+const MOST_EXPLAINED: usize = 100;
+
 /// What the main thread may have to show at any time.
-type Answers = Mutex<Vec<report::traces::Answer>>;
+#[derive(Default)]
+struct Progress {
+    answers: Vec<report::traces::Answer>,
+    /// If they are wanted: one for each forbidden trace.
+    pictures: Option<Vec<Picture>>,
+}
 
 pub fn run(arguments: Traces, common: &Common, format: Format) -> Answer {
-    let (answers, model) = (Arc::new(Answers::default()), arguments.model.clone());
-    let shared = Arc::clone(&answers);
+    let progress =
+        Progress { pictures: common.reports.are_wanted().then(Vec::new), ..Progress::default() };
+    let (progress, model) = (Arc::new(Mutex::new(progress)), arguments.model.clone());
+    let shared = Arc::clone(&progress);
     let work = move |monitor: &Monitor| {
         Ok((!answer_all(&arguments, format, &shared, monitor)?).then(|| monitor.cause()))
     };
     let cut = supervise::task(&mut Watch::start(common)?.quiet(), work, |cut, _| Some(cut))?;
-    let answers = answers.lock().expect("a panic ends the process");
-    let status = match (answers.iter().all(|it| it.is_allowed), &cut) {
+    let Progress { answers, pictures } = &*progress.lock().expect("a panic ends the process");
+    let mut status = match (answers.iter().all(|it| it.is_allowed), &cut) {
         (false, _) => Status::Violation,
         (true, Some(_)) => Status::Inconclusive,
         (true, None) => Status::Ok,
     };
-    let text = match (format, &cut) {
-        (Format::Json, _) => report::traces::json(&model, &answers, cut.as_ref()),
-        (Format::Text, None) => String::new(),
-        (Format::Text, Some(cut)) => {
-            format!("inconclusive: {}\n", report::traces::cut_text(cut, answers.len()))
-        }
-    };
-    Ok((text, status))
+    let json = || report::traces::json(&model, answers, cut.as_ref());
+    let closing = cut
+        .as_ref()
+        .map(|cut| format!("inconclusive: {}\n", report::traces::cut_text(cut, answers.len())));
+    if let Some(pictures) = pictures {
+        let told = answers.iter().map(|it| {
+            it.word().to_owned() + &it.why.as_ref().map(Explanation::text).unwrap_or_default()
+        });
+        status = common.reports.save(
+            status,
+            told.chain(closing.clone()).collect(),
+            &json(),
+            pictures.clone(),
+        );
+    }
+    Ok((if format == Format::Json { json() } else { closing.unwrap_or_default() }, status))
 }
 
 fn open(path: &Path) -> Result<(String, Box<dyn BufRead>), Diagnostic> {
@@ -83,7 +103,7 @@ fn open(path: &Path) -> Result<(String, Box<dyn BufRead>), Diagnostic> {
 fn answer_all(
     arguments: &Traces,
     format: Format,
-    answers: &Answers,
+    progress: &Mutex<Progress>,
     monitor: &Monitor,
 ) -> Result<bool, Diagnostic> {
     let mut setup = Setup { folders: arguments.folders.clone(), ..Setup::default() };
@@ -92,8 +112,8 @@ fn answer_all(
     }
     let (judge, stop) = (Judge::new(&arguments.model, setup)?, &|| monitor.is_stopped());
     let (name, input) = open(&arguments.file)?;
-    let (answers, mut so_far) =
-        (|| answers.lock().expect("a panic ends the process"), Status::Inconclusive);
+    let (progress, mut so_far) =
+        (|| progress.lock().expect("a panic ends the process"), Status::Inconclusive);
     let mut doubt = judge.doubt();
     for trace in Reader::new(&name, input) {
         let mut trace = trace?;
@@ -117,16 +137,32 @@ fn answer_all(
         if format == Format::Text {
             console::print_or(answer.word(), so_far);
         }
-        answers().push(answer);
-        if arguments.why && !is_allowed {
+        let picture =
+            |why: Option<&Explanation>| report::traces::picture(&name, line, &arguments.model, why);
+        let drawn = {
+            let Progress { answers, pictures } = &mut *progress();
+            answers.push(answer);
+            // A limit may come while the trace is explained.
+            pictures.as_mut().filter(|_| !is_allowed).map(|all| {
+                all.push(picture(None));
+                all.len()
+            })
+        };
+        if !is_allowed && (arguments.why || drawn.is_some_and(|it| it <= MOST_EXPLAINED)) {
             let why = judge.explain(&trace, stop)?;
-            match format {
-                Format::Text => console::print_or(&why.text(), so_far),
-                Format::Json => answers().last_mut().expect("it was just added").why = Some(why),
+            if arguments.why && format == Format::Text {
+                console::print_or(&why.text(), so_far);
             }
+            let Progress { answers, pictures } = &mut *progress();
+            pictures
+                .iter_mut()
+                .flat_map(|all| all.last_mut())
+                .for_each(|it| *it = picture(Some(&why)));
+            let is_kept = arguments.why && (format == Format::Json || drawn.is_some());
+            answers.last_mut().expect("it was just added").why = is_kept.then_some(why);
         }
     }
-    if answers().is_empty() {
+    if progress().answers.is_empty() {
         return Err(Diagnostic::at(name, 0, "there is no trace"));
     }
     Ok(true)

@@ -67,6 +67,14 @@ pub fn settings(machine: Machine, common: &Common) -> Settings {
 }
 
 impl Prove {
+    fn request(&self) -> Request {
+        Request {
+            files: vec![self.file.clone()],
+            flags: self.flags.clone(),
+            compiler: self.clang.clone(),
+        }
+    }
+
     fn load(&self) -> Result<Box<dyn Program>, Diagnostic> {
         let refuse =
             |message: &str| Err(Diagnostic::at(self.file.display().to_string(), 0, message));
@@ -74,9 +82,7 @@ impl Prove {
             Some("rmm") if self.flags.is_empty() => Ok(Box::new(proof::Rmm::load(&self.file)?)),
             Some("rmm") => refuse("flags for the compiler are only for a program in C"),
             Some("c" | "i" | "ll") => {
-                let (files, flags) = (vec![self.file.clone()], self.flags.clone());
-                let loaded =
-                    weakmem::load(&Request { files, flags, compiler: self.clang.clone() })?;
+                let loaded = weakmem::load(&self.request())?;
                 console::note(&loaded.warnings);
                 Ok(Box::new(proof::C::new(loaded.program)))
             }
@@ -116,6 +122,7 @@ pub fn run(prove: Prove, common: &Common, format: Format) -> Answer {
     if prove.certificate.as_ref().is_some_and(|it| files::are_same(it, &prove.file)) {
         return Err(Diagnostic::new("the certificate would overwrite the program"));
     }
+    common.reports.compiles(&prove.request());
     let model = settings.model;
     let (outcome, note) = supervise::task(
         &mut Watch::start(common)?,
@@ -123,14 +130,10 @@ pub fn run(prove: Prove, common: &Common, format: Format) -> Answer {
         |cut, monitor| (Outcome::cut(cut, monitor), None),
     )?;
     let report = Proving { outcome: &outcome, model, note };
-    let text = match format {
-        Format::Text => report.text(console::wants_colour()),
-        Format::Json => report.json(),
-    };
     let status = match outcome.verdict {
         Verdict::Safe(_) => Status::Ok,
         Verdict::Unsafe(_) => Status::Violation,
         Verdict::Inconclusive(_) => Status::Inconclusive,
     };
-    Ok((text, status))
+    common.reports.answer(&report, status, format)
 }

@@ -16,7 +16,7 @@ use weakmem::command::supervise;
 use weakmem::comparison::{
     self, Amount, Language, Model, Named, Outcome, Question, Restrictions, Settings,
 };
-use weakmem::simulator::{self, Setup};
+use weakmem::simulator::{self, Setup, Test};
 use weakmem::{Counts, Diagnostic, Monitor};
 
 /// What the three commands come to.
@@ -67,6 +67,9 @@ pub fn mapping(arguments: Mapping, common: &Common, format: Format) -> Answer {
     let Mapping { mapping, from, to, source_allowed_by, tests, results, print } = arguments;
     let (from, to) = (one("--from", from)?, one("--to", to)?);
     let Some(forbidden_by) = from.filter(|_| !print) else {
+        if common.reports.are_wanted() {
+            return Err(Diagnostic::new("--print has no witness, so it takes no --report"));
+        }
         let text = comparison::built_in_mapping(&mapping);
         let text = text.ok_or_else(|| {
             Diagnostic::new(format!("`{mapping}` is no built-in mapping; --help lists them"))
@@ -111,6 +114,8 @@ impl Job {
         // A part of a suite must not take the place of a whole one.
         let folder = folder.filter(|it: &Folder| cut.is_none() || !it.has_tests());
         let removed = folder.map(|it| it.save(&outcome)).transpose()?;
+        let reasons =
+            if common.reports.are_wanted() { Job::reasons(&job, &outcome)? } else { Vec::new() };
         let saved = job.out.as_ref().map(|it| Saving { folder: it.display().to_string(), removed });
         let report = Comparing {
             purpose: &job.purpose,
@@ -118,17 +123,37 @@ impl Job {
             outcome: &outcome,
             cut: cut.as_ref(),
             saved,
+            reasons: &reasons,
         };
-        let text = match format {
-            Format::Text => report.text(crate::console::wants_colour()),
-            Format::Json => report.json(),
-        };
-        let status = match (cut, job.amount) {
+        let status = match (&cut, job.amount) {
             (Some(_), _) => Status::Inconclusive,
             (None, Amount::First | Amount::All) if !outcome.tests.is_empty() => Status::Violation,
             _ => Status::Ok,
         };
-        Ok((text, status))
+        common.reports.answer(&report, status, format)
+    }
+
+    fn setup(&self) -> Result<Setup, Diagnostic> {
+        let Tests { folders, bell, variants, .. } = &self.tests;
+        let mut setup = Setup { folders: folders.clone(), bell: bell.clone(), ..Setup::default() };
+        variants
+            .iter()
+            .try_for_each(|it| simulator::add_variant(&mut setup.variants, it))
+            .map_err(Diagnostic::new)?;
+        Ok(setup)
+    }
+
+    /// By test: why its outcome is forbidden.
+    fn reasons(
+        job: &Arc<Job>,
+        outcome: &Outcome,
+    ) -> Result<Vec<Option<simulate::Why>>, Diagnostic> {
+        let (job, tests) = (Arc::clone(job), outcome.tests.clone());
+        let explain = move || {
+            let model = Named::new(&job.purpose.forbidden_by, Setup { why: true, ..job.setup()? })?;
+            tests.iter().map(|it| Ok(model.run(&Test::parse(&it.name, &it.litmus)?)?.why)).collect()
+        };
+        supervise::spawn(explain)?.join().expect("a panic ends the process")
     }
 
     fn work(
@@ -138,13 +163,7 @@ impl Job {
         so_far: &Mutex<Outcome>,
     ) -> Result<(Outcome, Option<Folder>), Diagnostic> {
         let Job { purpose, tests, .. } = self;
-        let mut setup =
-            Setup { folders: tests.folders.clone(), bell: tests.bell.clone(), ..Setup::default() };
-        tests
-            .variants
-            .iter()
-            .try_for_each(|it| simulator::add_variant(&mut setup.variants, it))
-            .map_err(Diagnostic::new)?;
+        let setup = self.setup()?;
         let load = |name: &String| Named::new(name, setup.clone());
         let mapping = purpose.mapping.as_deref().map(comparison::mapping).transpose()?;
         let allowing = purpose.allowed_by.iter().map(load).collect::<Result<Vec<_>, _>>()?;

@@ -15,7 +15,7 @@ use weakmem::command::batch::Batch;
 use weakmem::command::options::Common;
 use weakmem::command::{files, supervise};
 use weakmem::comparison::{self, Amount, Named, Question, Restrictions, Settings};
-use weakmem::hardware::{self, Design, Finding, Loader, Stack, Template, Trial};
+use weakmem::hardware::{self, Design, Loader, Stack, Template, Trial};
 use weakmem::simulator::{self, Test};
 use weakmem::{Diagnostic, Monitor};
 
@@ -130,14 +130,8 @@ fn run(
         Trials { design, trials: &trials, refusals: &refusals, cut: cut.as_ref(), unroll, bounds };
     refusals.iter().for_each(|it| console::note(&report::refusal_text(it)));
     report.warnings().iter().for_each(|it| console::note(&report::warning_text(it)));
-    if let Some((path, design)) = picture.zip(design) {
-        save_graph(&path, design, &trials)?;
-    }
-    let text = match format {
-        Format::Text => report.text(console::wants_colour()),
-        Format::Json => report.json(),
-    };
-    Ok((text, status(report.verdict())))
+    picture.iter().try_for_each(|it| save_graph(it, &report))?;
+    common.reports.answer(&report, status(report.verdict()), format)
 }
 
 pub fn status(verdict: Verdict) -> Status {
@@ -149,13 +143,13 @@ pub fn status(verdict: Verdict) -> Status {
     }
 }
 
-fn save_graph(path: &Path, design: &Design, trials: &[Trial]) -> Result<(), Diagnostic> {
-    match trials.iter().min_by_key(|it| (!it.is_observable(), it.is_allowed)).map(|it| &it.finding)
-    {
-        Some(Finding::Observable(graph)) => {
-            files::save(path, |it| it.write_all(report::hardware::dot(design, graph).as_bytes()))
+fn save_graph(path: &Path, report: &Trials) -> Result<(), Diagnostic> {
+    let first = report.trials.iter().min_by_key(|it| (!it.is_observable(), it.is_allowed));
+    match first.and_then(|it| report.picture(it)) {
+        Some(graph) => {
+            files::save(path, |it| it.write_all(report::picture::dot(&[graph]).as_bytes()))
         }
-        _ => {
+        None => {
             console::note(&report::warning_text("no outcome is observable, so no graph is saved"));
             Ok(())
         }

@@ -110,11 +110,7 @@ pub fn run(arguments: Rtl, common: &Common, format: Format) -> Answer {
     };
     refusals.iter().for_each(|it| console::note(&report::refusal_text(it)));
     report.waveform = save_waveform(&progress.arguments.vcd, &report);
-    let text = match format {
-        Format::Text => report.text(console::wants_colour()),
-        Format::Json => report.json(),
-    };
-    Ok((text, super::status(report.verdict())))
+    common.reports.answer(&report, super::status(report.verdict()), format)
 }
 
 /// The verdict stands even if this fails.

@@ -5,11 +5,12 @@ use super::pictures::Pictures;
 use super::selection::Selection;
 use crate::console::Format;
 use crate::inputs::{self, Input};
-use report::simulation::{Entry, Figure, Simulation, dot, svg};
+use report::picture::{Picture, dot, svg};
+use report::simulation::{Entry, Simulation};
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
-use weakmem::simulator::{Simulator, Spare, read_test};
+use weakmem::simulator::{Shown, Simulator, Spare, read_test};
 use weakmem::{Cut, Diagnostic};
 
 /// The whole run.
@@ -32,13 +33,15 @@ pub enum Fate {
 /// A test's result, ready to be written.
 #[derive(Default)]
 pub struct Output {
-    /// Empty with `--json`.
+    /// Empty with `--json`, unless there are reports.
     pub text: String,
     pub entry: Option<Entry>,
     /// Says which loop met its bound.
     pub bound: Option<String>,
     pub warnings: Vec<String>,
     pub pictures: Option<Pictures>,
+    /// The pictures for the reports.
+    pub reported: Vec<Picture>,
 }
 
 impl Job {
@@ -55,7 +58,7 @@ impl Job {
         Ok(Self {
             inputs: inputs::of_command_line(&options.inputs)?,
             selection: Selection::read(&options.selection)?,
-            simulator: Simulator::new(options.setup.clone())?,
+            simulator: Simulator::new(options.full_setup())?,
             options,
         })
     }
@@ -90,12 +93,28 @@ impl Job {
         }
         let warnings = std::mem::take(&mut simulation.warnings);
         let mut output = Output { bound: simulation.warning(), warnings, ..Output::default() };
-        self.draw(&simulation, path, &mut output);
-        match self.options.format() {
-            Format::Text => output.text += &simulation.block(started.elapsed()),
-            Format::Json => output.entry = Some(Entry::answered(&simulation)),
+        let (format, has_reports) =
+            (self.options.format(), self.options.common.reports.are_wanted());
+        if has_reports {
+            output.reported = self.take_reported(&mut simulation);
         }
+        self.draw(&simulation, path, &mut output);
+        if has_reports || format == Format::Text {
+            output.text += &simulation.block(started.elapsed());
+        }
+        output.entry =
+            (has_reports || format == Format::Json).then(|| Entry::answered(&simulation));
         Ok(Some(Fate::Answered(output)))
+    }
+
+    /// Leaves only what the other options ask for.
+    fn take_reported(&self, simulation: &mut Simulation) -> Vec<Picture> {
+        let Options { style, setup, .. } = &self.options;
+        let mut pictures = simulation.figures(style);
+        pictures.extend(simulation.why_figure(style));
+        simulation.outcome.pictures.retain(|_| setup.shown != Shown::None);
+        simulation.outcome.why.take_if(|_| !setup.why);
+        pictures
     }
 
     fn draw(&self, simulation: &Simulation, path: &Path, output: &mut Output) {
@@ -118,7 +137,7 @@ impl Job {
             return;
         };
         let mut files = Vec::new();
-        let mut add = |ending, draw: fn(&[Figure]) -> String, figures: &[Figure]| {
+        let mut add = |ending, draw: fn(&[Picture]) -> String, figures: &[Picture]| {
             files.push((ending, draw(figures)));
         };
         // herd7 writes this file even if it is empty, and makefiles count on it.

@@ -26,6 +26,11 @@ pub fn run(words: impl Iterator<Item = OsString>) -> Answer {
     if let Some(reply) = options.reply.take() {
         return Ok((reply, console::Status::Ok));
     }
+    let (reports, invocation) = (options.common.reports.clone(), options.invocation());
+    reports.around(|| invocation, options.format(), || run_tests(options))
+}
+
+fn run_tests(options: Options) -> Answer {
     let job = Arc::new(Job::new(options)?);
     let mut watch = Watch::start(&job.options.common)?;
     let pool = Pool::start(&job)?;

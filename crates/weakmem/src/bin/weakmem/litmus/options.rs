@@ -3,12 +3,14 @@
 
 use super::table::{self, Effect};
 use crate::console::Format;
+use report::saved::Argument;
 use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use weakmem::Diagnostic;
 use weakmem::command::options::Common;
+use weakmem::command::reports::Invocation;
 use weakmem::simulator::{BuiltIn, ModelName, Setup, Shown, Style, find, read};
 
 /// How many configuration files may be open inside each other.
@@ -34,6 +36,8 @@ pub struct Options {
     pub suffix: String,
     pub style: Style,
     pub warnings: Vec<String>,
+    /// The options as they were spelled, in order.
+    given: Vec<Argument>,
     /// What to print in place of running tests. No later option is read.
     pub reply: Option<String>,
     /// The folders of the configuration files.
@@ -77,7 +81,8 @@ impl Options {
             return Err(Diagnostic::new("`-o -` and `--json` both need standard output"));
         }
         options.setup.folders = options.folders();
-        options.setup.draw = options.pictures != Destination::Nowhere;
+        options.setup.draw =
+            options.pictures != Destination::Nowhere || options.common.reports.are_wanted();
         options.settle_model();
         options.warn_of_idle_options();
         Ok(options)
@@ -107,6 +112,25 @@ impl Options {
         }
         let mut seen = HashSet::new();
         self.warnings.retain(|warning| seen.insert(warning.clone()));
+    }
+
+    pub fn invocation(&self) -> Invocation {
+        let values = Vec::from_iter(self.inputs.iter().map(|it| it.to_string_lossy().into_owned()));
+        let tests = (!values.is_empty()).then(|| Argument { name: "TEST".to_owned(), values });
+        Invocation::new("litmus", self.given.iter().cloned().chain(tests))
+    }
+
+    /// The setup, with what a report needs besides: one execution of each test, or else its cycle.
+    pub fn full_setup(&self) -> Setup {
+        let mut setup = self.setup.clone();
+        if self.common.reports.are_wanted() {
+            setup.why = true;
+            if setup.shown == Shown::None {
+                (setup.shown, setup.most_pictures) =
+                    (Shown::Deciding, setup.most_pictures.or(Some(1)));
+            }
+        }
+        setup
     }
 
     pub fn format(&self) -> Format {
@@ -140,6 +164,12 @@ impl Options {
             (false, None) => Ok(String::new()),
         };
         let value = value.map_err(|cause| Diagnostic::new(format!("`{spelling}` {cause}")))?;
+        let name = spelling.trim_start_matches('-');
+        let values = Vec::from_iter(effect.takes_value().then(|| value.clone()));
+        self.given.push(Argument {
+            name: format!("-{}", if name == "j" { "jobs" } else { name }),
+            values,
+        });
         self.apply(effect, spelling, &value)
     }
 

@@ -3,6 +3,7 @@
 use super::job::{Fate, Job, Output};
 use super::pictures::Album;
 use crate::console::{self, Format, Status};
+use report::picture::Picture;
 use report::simulation::{Entry, JsonList};
 use std::collections::{BTreeMap, HashSet};
 use std::ops::ControlFlow;
@@ -23,6 +24,17 @@ pub struct Printer<'a> {
     album: Album,
     refused: usize,
     cut: usize,
+    /// If there are reports.
+    kept: Option<Kept>,
+}
+
+/// All of the answer, in both formats.
+#[derive(Default)]
+struct Kept {
+    text: String,
+    list: JsonList,
+    json: String,
+    pictures: Vec<Picture>,
 }
 
 impl<'a> Printer<'a> {
@@ -38,6 +50,7 @@ impl<'a> Printer<'a> {
             album: Album::default(),
             refused: 0,
             cut: 0,
+            kept: job.options.common.reports.are_wanted().then(Kept::default),
         }
     }
 
@@ -96,13 +109,17 @@ impl<'a> Printer<'a> {
                 self.note(&format!("{count} of {tests} tests {what}\n"));
             }
         }
-        let (verdict, status) = match (self.refused, self.cut) {
+        let (verdict, mut status) = match (self.refused, self.cut) {
             (0, 0) => (Some("ok"), Status::Ok),
             (0, _) => (Some("inconclusive"), Status::Inconclusive),
             _ => (None, Status::Refused),
         };
         if self.job.options.format() == Format::Json {
             self.pending += &self.json.end(verdict, &self.bounds);
+        }
+        if let Some(Kept { text, list, json, pictures }) = self.kept {
+            let json = json + &list.end(verdict, &self.bounds);
+            status = self.job.options.common.reports.save(status, text, &json, pictures);
         }
         (self.pending, status)
     }
@@ -126,10 +143,16 @@ impl<'a> Printer<'a> {
     }
 
     fn answer(&mut self, output: Output) -> Result<(), Diagnostic> {
-        self.pending += &output.text;
+        if self.job.options.format() == Format::Text {
+            self.pending += &output.text;
+        }
+        if let Some(kept) = &mut self.kept {
+            kept.text += &output.text;
+            kept.pictures.extend(output.reported);
+        }
         output.warnings.iter().chain(&output.bound).for_each(|warning| self.warn(warning));
-        if let Some(entry) = &output.entry {
-            self.pending += &self.json.add(entry);
+        if let Some(entry) = output.entry {
+            self.add_entry(|| entry);
             self.bounds.extend(output.bound);
         }
         let Some(pictures) = &output.pictures else { return Ok(()) };
@@ -161,9 +184,12 @@ impl<'a> Printer<'a> {
     }
 
     fn add_entry(&mut self, entry: impl FnOnce() -> Entry) {
-        if self.job.options.format() == Format::Json {
-            self.pending += &self.json.add(&entry());
+        let is_printed = self.job.options.format() == Format::Json;
+        let Some(entry) = (is_printed || self.kept.is_some()).then(entry) else { return };
+        if is_printed {
+            self.pending += &self.json.add(&entry);
         }
+        self.kept.iter_mut().for_each(|kept| kept.json += &kept.list.add(&entry));
     }
 
     /// Logs often hold both streams, so a message must not overtake the blocks before it.

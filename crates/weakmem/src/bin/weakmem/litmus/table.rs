@@ -68,6 +68,8 @@ const OPTIONS: &[(&str, Effect)] = &[
     ("hexa", Value(|o, v| set(&mut o.setup.hexadecimal, truth(v)?))),
     ("why", Switch(|o| o.setup.why = true)),
     ("json", Switch(|o| o.common.json = true)),
+    ("report", Value(|o, v| add(&mut o.common.reports.report, v))),
+    ("replay", Value(|o, v| set(&mut o.common.reports.replay, Some(v.into())))),
     // Choosing tests
     ("names", Value(|o, v| add(&mut o.selection.names, v))),
     ("select", Value(|o, v| add(&mut o.selection.select, v))),

@@ -8,6 +8,7 @@ use crate::watch::Watch;
 use crate::{Answer, hardware, inputs};
 use clap::Args;
 use report::hardware::run::Trials;
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -17,7 +18,7 @@ use weakmem::command::batch::Batch;
 use weakmem::command::options::{Common, seconds};
 use weakmem::command::supervise;
 use weakmem::runner::{Amount, Device, Runner, Source, Trial};
-use weakmem::simulator::read_test;
+use weakmem::simulator::{Setup, Simulator, Spare, read_test};
 use weakmem::{Diagnostic, Monitor};
 
 pub const EXIT_STATUS: &str = "\
@@ -79,6 +80,22 @@ impl Progress {
         Ok(is_whole && !monitor.is_stopped())
     }
 
+    /// By file: why the model forbids the outcomes that were seen all the same.
+    fn reasons(&self, trials: &[Trial]) -> Result<BTreeMap<String, simulate::Why>, Diagnostic> {
+        let Run { model, models, .. } = &self.arguments;
+        let simulator = Simulator::new(Setup { why: true, ..models.setup(model.as_deref())? })?;
+        let files = Vec::from_iter(
+            trials.iter().filter(|it| it.is_violation()).map(|it| it.expectation.file.clone()),
+        );
+        let explain = move |file: String| {
+            let simulation =
+                simulator.run(&read_test(file.as_ref()).ok()?, None, &Spare::new(0), &false.into());
+            Some((file, simulation.ok()??.outcome.why?))
+        };
+        let explaining = supervise::spawn(move || files.into_iter().filter_map(explain).collect())?;
+        Ok(explaining.join().expect("a panic ends the process"))
+    }
+
     fn each(
         &self,
         runner: &Runner,
@@ -116,15 +133,14 @@ pub fn run(arguments: Run, common: &Common, format: Format) -> Answer {
     if let Some(folder) = progress.arguments.emit.as_ref().filter(|_| cut.is_none()) {
         files = Some(folder::save(folder, &Vec::from_iter(emitted.into_iter().flatten()))?);
     }
+    let reasons =
+        if common.reports.are_wanted() { progress.reasons(&trials)? } else { BTreeMap::new() };
     let report = Trials {
+        reasons: &reasons,
         trials: &trials,
         refusals: &refusals,
         cut: cut.as_ref(),
         emitted: files.as_deref(),
     };
-    let text = match format {
-        Format::Text => report.text(console::wants_colour()),
-        Format::Json => report.json(),
-    };
-    Ok((text, hardware::status(report.verdict())))
+    common.reports.answer(&report, hardware::status(report.verdict()), format)
 }
