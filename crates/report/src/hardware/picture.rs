@@ -5,7 +5,8 @@ use super::{Standing, Trial, Trials};
 use crate::picture::{
     Arrangement, Arrow, Column, Link, Litmus, Mark, Node, Picture, Place, Remark,
 };
-use uarch::{Finding, Graph};
+use std::collections::BTreeSet;
+use uarch::{Edge, Finding, Graph};
 use uspec::Design;
 
 impl Trials<'_> {
@@ -55,7 +56,13 @@ fn grid(design: &Design, graph: &Graph, is_bug: bool) -> Picture {
     };
     let mut nodes = Vec::from_iter((1..).zip(&graph.nodes).map(node));
     let mut arrows = Vec::new();
-    for edge in graph.essential_edges() {
+    let mut edges = graph.essential_edges();
+    // The way of a micro-op through its stages is drawn whole, also where other edges imply it.
+    let is_own = |edge: &&Edge| nodes[edge.ends[0]].column == nodes[edge.ends[1]].column;
+    let mut reached =
+        BTreeSet::from_iter(edges.iter().copied().filter(is_own).map(|it| it.ends[1]));
+    edges.extend(graph.edges.iter().rev().filter(is_own).filter(|it| reached.insert(it.ends[1])));
+    for edge in edges {
         let ([from, to], axiom) = (edge.ends, &design.axioms[edge.axiom]);
         let core = |node: usize| graph.microops[graph.column(&graph.nodes[node])].1;
         let is_pipeline = nodes[from].column == nodes[to].column

@@ -11,12 +11,12 @@ use graph::Order;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
-/// A thread of more would nest deeper than a test may.
-const MOST_EVENTS: usize = 160;
+/// Well within what `litmus` takes.
+const MOST_EVENTS: usize = 1000;
 
-/// A test with more events goes on after a read only if that has seen the witness's value, which
-/// keeps its executions few. So does one with plain accesses, which would else race.
-const MOST_UNGUARDED: usize = 12;
+/// A test with more events has a `filter` that leaves only the witness, or else it would run for
+/// too long. So has one with plain accesses, which may race wherever a read sees another value.
+const MOST_UNFILTERED: usize = 12;
 
 #[derive(Default)]
 pub struct Excerpt {
@@ -25,8 +25,6 @@ pub struct Excerpt {
     pub variables: Vec<Variable>,
     /// Each thread's are in program order.
     pub events: Vec<Event>,
-    /// A guard would add a dependency that forbids it.
-    pub has_load_buffering: bool,
 }
 
 pub struct Variable {
@@ -77,7 +75,7 @@ struct Spelled {
 struct Writer<'e> {
     excerpt: &'e Excerpt,
     variables: BTreeMap<usize, Spelled>,
-    is_guarded: bool,
+
     threads: Vec<String>,
     conditions: Vec<String>,
 }
@@ -110,16 +108,8 @@ impl Excerpt {
         let mut names = BTreeSet::new();
         let variables =
             users.keys().map(|&it| (it, self.spelled(&self.variables[it], &mut names))).collect();
-        let needs_guards =
-            events.len() > MOST_UNGUARDED || events.iter().any(|it| it.order.is_none());
-        let is_guarded = needs_guards && !self.has_load_buffering;
-        let mut writer = Writer {
-            excerpt: self,
-            variables,
-            is_guarded,
-            threads: Vec::new(),
-            conditions: Vec::new(),
-        };
+        let mut writer =
+            Writer { excerpt: self, variables, threads: Vec::new(), conditions: Vec::new() };
         for &thread in sharing {
             writer.add_thread(
                 &self.threads[thread],
@@ -127,7 +117,11 @@ impl Excerpt {
             );
         }
         users.keys().for_each(|&it| writer.fix_coherence(it));
-        Litmus::Test(writer.finish(name))
+        let size = events.len() + writer.conditions.len() / 2;
+        Litmus::Test(
+            writer
+                .finish(name, size > MOST_UNFILTERED || events.iter().any(|it| it.order.is_none())),
+        )
     }
 
     fn spelled(&self, variable: &Variable, taken: &mut BTreeSet<String>) -> Spelled {
@@ -164,30 +158,18 @@ fn identifier(name: &str) -> String {
 
 impl Writer<'_> {
     fn add_thread(&mut self, title: &str, events: &[&Event]) {
-        let (number, mut body, mut depth, mut registers) =
-            (self.threads.len(), String::new(), 0, 0..);
-        for (at, event) in events.iter().enumerate() {
+        let (number, mut body, mut registers) = (self.threads.len(), String::new(), 0..);
+        for event in events {
             let register = event.read.and_then(|_| registers.next()).unwrap_or(0);
             let line = event.line.map(|it| format!(" // line {it}")).unwrap_or_default();
             _ = writeln!(body, "  {};{line}", self.statement(event, register));
-            let Some(value) =
-                event.variable.zip(event.read).and_then(|(it, seen)| self.value(it, seen))
-            else {
-                continue;
-            };
-            self.conditions.push(format!("{number}:r{register}={value}"));
-            if self.is_guarded && at + 1 < events.len() {
-                _ = writeln!(body, "  if (r{register} == {value}) {{");
-                depth += 1;
-            }
+            let value = event.variable.zip(event.read).and_then(|(it, seen)| self.value(it, seen));
+            self.conditions.extend(value.map(|it| format!("{number}:r{register}={it}")));
         }
         let used = BTreeSet::from_iter(events.iter().flat_map(|it| it.variable));
         let parameters = Vec::from_iter(used.into_iter().map(|it| self.parameter(it))).join(", ");
-        let closing = if depth > 0 { format!("  {}\n", "}".repeat(depth)) } else { String::new() };
-        self.threads.push(format!(
-            "P{number}({parameters}) {{\n  // {}\n{body}{closing}}}\n",
-            comment(title)
-        ));
+        self.threads
+            .push(format!("P{number}({parameters}) {{\n  // {}\n{body}}}\n", comment(title)));
     }
 
     fn parameter(&self, variable: usize) -> String {
@@ -246,7 +228,7 @@ impl Writer<'_> {
             events[pair[0]].thread == events[pair[1]].thread
                 || events[pair[1]].read == Some(Seen::Write(pair[0]))
         };
-        let Some((&last, earlier)) =
+        let Some((_, earlier)) =
             writes.split_last().filter(|_| !ends_open && !writes.windows(2).all(is_fixed))
         else {
             return;
@@ -254,9 +236,8 @@ impl Writer<'_> {
         let Spelled { name, values, .. } = &self.variables[&variable];
         self.conditions.push(format!("{name}={}", values[writes.len()]));
         // Plain writes are ordered by `hb`, which the reads have fixed.
-        let watched = Vec::from_iter(
-            earlier.iter().copied().filter(|&it| it != last && events[it].order.is_some()),
-        );
+        let watched =
+            Vec::from_iter(earlier.iter().copied().filter(|&it| events[it].order.is_some()));
         if watched.len() > 1 && !earlier.windows(2).all(is_fixed) {
             let (title, order) =
                 (format!("added, to see the order of the writes to {name}"), Some(Order::Relaxed));
@@ -273,7 +254,7 @@ impl Writer<'_> {
         }
     }
 
-    fn finish(self, name: &str) -> String {
+    fn finish(self, name: &str, is_filtered: bool) -> String {
         let all = || self.variables.values();
         let initial =
             String::from_iter(all().map(|it| format!(" {} = {};", it.name, it.values[0])));
@@ -287,7 +268,11 @@ impl Writer<'_> {
         } else {
             self.conditions.join(" /\\ ")
         };
-        format!("C {name}\n{remark}{{{initial} }}\n{}exists ({condition})\n", self.threads.concat())
+        let filter = if is_filtered { format!("filter ({condition})\n") } else { String::new() };
+        format!(
+            "C {name}\n{remark}{{{initial} }}\n{}{filter}exists ({condition})\n",
+            self.threads.concat()
+        )
     }
 }
 

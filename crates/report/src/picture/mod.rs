@@ -271,7 +271,7 @@ impl Link {
             Link::Rf => ("rf", "#1a7f37", "none", "reads from"),
             Link::Co => ("co", "#1565c0", "7 3", "coherence"),
             Link::Fr => ("fr", "#b45f06", "7 3 2 3", "from-read"),
-            Link::Po => ("po", "#57606a", "none", "program order"),
+            Link::Po => ("po", "#57606a", "none", "in order"),
             Link::Thread => ("thread", "#6e7781", "2 3", "spawn, join"),
             Link::Flush => ("flush", "#00838f", "2 3", "reaches memory"),
             Link::Conflict => ("conflict", "#d1244f", "none", "the error"),

@@ -105,13 +105,13 @@ impl<'p> Drawing<'p> {
     fn write_body(&self, out: &mut String) -> fmt::Result {
         self.write_ground(out)?;
         let is_trace = self.picture.arrangement == Arrangement::Trace;
-        let is_error = |node: usize| self.picture.nodes[node].mark != Mark::None;
+        let is_marked = |node: usize| self.picture.nodes[node].mark != Mark::None;
         let is_faint = |edge: &Edge| {
             let it = edge.first();
             is_trace
                 && self.edges.len() > MOST_STRONG
                 && !it.marked
-                && !(is_error(it.from) && is_error(it.to))
+                && !(is_marked(it.from) || is_marked(it.to))
         };
         for (edge, route) in self.edges.iter().zip(&self.layout.routes) {
             write_arrow(out, edge, route, is_faint(edge))?;

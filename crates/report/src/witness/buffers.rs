@@ -4,12 +4,35 @@ use super::memory::Label;
 use super::trace::{Delay, Fold};
 use super::{Finding, Scene, Step};
 use graph::{EventId, Run};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How many reads that missed a store get a note.
 const MOST_NOTES: usize = 4;
 
+/// When the buffered stores of a run reach memory.
+pub struct Arrivals(FxHashMap<EventId, (EventId, usize)>);
+
+impl Arrivals {
+    /// Later than any event.
+    pub const NEVER: EventId = EventId(u32::MAX);
+
+    /// Sorts writes into `co`: the event that it is, or comes just before, and its turn there.
+    pub fn of(&self, write: EventId) -> (EventId, usize) {
+        self.0.get(&write).copied().unwrap_or((write, usize::MAX))
+    }
+}
+
 impl Scene<'_> {
+    /// If the witness is a run.
+    pub(super) fn arrivals(&self) -> Option<Arrivals> {
+        let buffered = self.witness.run.as_ref()?.buffered.iter().enumerate();
+        Some(Arrivals(
+            buffered
+                .map(|(turn, it)| (it.store, (it.flushed.unwrap_or(Arrivals::NEVER), turn)))
+                .collect(),
+        ))
+    }
+
     /// `its store of 1 to x`.
     fn its_store(&self, id: EventId) -> Option<String> {
         let access = self.access(id)?;

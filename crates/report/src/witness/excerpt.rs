@@ -4,24 +4,32 @@
 //! has joined them all is left out. Any other spawn or join is a release and an acquire of a flag.
 //! Memory is cut into variables wherever an access begins or ends.
 
+use super::buffers::Arrivals;
 use super::memory::Label;
-use super::{Scene, access, numbered, problem};
+use super::{Scene, access, numbered};
 use crate::picture::Litmus;
 use crate::picture::export::{Event, Excerpt, Seen, Variable};
 use graph::{Access, Address, EventId, Kind, Mode, Order, ThreadId};
-use model::WeakStep;
+
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 /// With more pieces of accesses, the test would be refused for its size anyway.
-const MOST_PIECES: usize = 200_000;
+const MOST_PIECES: usize = 50_000;
 
 /// The accesses of one variable.
 #[derive(Default)]
 struct Uses {
     end: u64,
     events: Vec<EventId>,
+}
+
+/// `rf` and `co` of one variable.
+struct Relations {
+    /// Each with its write, unless that is the initial one.
+    reads: Vec<(EventId, Option<EventId>)>,
+    writes: Vec<EventId>,
 }
 
 impl Scene<'_> {
@@ -73,7 +81,7 @@ impl Scene<'_> {
         for (start, uses) in &variables {
             let mut all = uses.events.iter().filter_map(|&id| Some((id, self.access(id)?)));
             if let Some((id, it)) =
-                all.find(|(_, it)| self.order(it).is_some() && it.size != uses.end - start)
+                all.find(|(_, it)| order(it).is_some() && it.size != uses.end - start)
             {
                 let name = self.target(id, it, Label::Short);
                 return Err(format!(
@@ -82,10 +90,6 @@ impl Scene<'_> {
             }
         }
         Ok(variables)
-    }
-
-    fn order(&self, access: &Access) -> Option<Order> {
-        if let Mode::Atomic(order) = access.mode { Some(order) } else { None }
     }
 
     fn excerpt(&self) -> Result<Excerpt, String> {
@@ -128,7 +132,7 @@ impl Scene<'_> {
                         places.insert((id, variable), excerpt.events.len());
                         excerpt.events.push(Event {
                             variable: Some(variable),
-                            order: self.order(access).filter(|_| !self.witness.racy.contains(&id)),
+                            order: order(access).filter(|_| !self.witness.racy.contains(&id)),
                             written: access.written.map(|it| is_whole.then_some(it)),
                             ..fence
                         });
@@ -137,10 +141,28 @@ impl Scene<'_> {
                 _ => {}
             }
         }
+        let arrivals = self.arrivals();
         for (variable, (&start, uses)) in variables.iter().enumerate() {
-            self.relate(&mut excerpt, (variable, start), uses, |id| {
-                places.get(&(id, variable)).copied()
-            });
+            let relations = arrivals
+                .as_ref()
+                .map_or_else(|| self.relations(start, uses), |it| self.relations_in_run(it, uses));
+            let place = |id| places[&(id, variable)];
+            for (id, write) in relations.reads {
+                let (access, is_free) = (self.access(id), self.is_at_fault(id));
+                excerpt.events[place(id)].read = Some(if is_free {
+                    Seen::Anything
+                } else {
+                    write.map_or(Seen::Initial, |it| Seen::Write(place(it)))
+                });
+                let whole =
+                    access.filter(|it| write.is_none() && !is_free && it.size == uses.end - start);
+                whole
+                    .and_then(|it| it.read.as_ref())
+                    .inspect(|it| excerpt.variables[variable].initial = Some(it.value));
+            }
+            excerpt.variables[variable].ends_open =
+                relations.writes.iter().any(|&id| self.is_at_fault(id));
+            excerpt.variables[variable].writes = relations.writes.into_iter().map(place).collect();
         }
         let title = |thread: ThreadId| {
             let runs = self
@@ -157,68 +179,64 @@ impl Scene<'_> {
             excerpt.threads.resize(excerpt.threads.len().max(number.0 + 1), String::new());
             excerpt.threads[number.0] = title;
         }
-        let is_early = |it: &WeakStep| matches!(it, WeakStep::EarlyRead { .. });
-        excerpt.has_load_buffering =
-            self.witness.run.is_none() && model::weak_steps(self.execution).iter().any(is_early);
         Ok(excerpt)
     }
 
-    /// Gives a variable its `rf` and `co`. A plain access outside the chains is ordered by `hb`
-    /// with all others, and so stands where the trace has it.
-    fn relate(
-        &self,
-        excerpt: &mut Excerpt,
-        (variable, start): (usize, u64),
-        uses: &Uses,
-        place: impl Fn(EventId) -> Option<usize>,
-    ) {
+    /// A plain write outside the chains is ordered by `hb` with all other accesses, and so stands
+    /// where the trace has it.
+    fn relations(&self, start: u64, uses: &Uses) -> Relations {
         let holds = |it: &graph::Chain| (it.address.0..it.address.0 + it.size).contains(&start);
         let chain = self.execution.coherence.iter().position(holds);
         let chained = chain.iter().flat_map(|&it| &self.execution.coherence[it].writes);
         let ranks = FxHashMap::from_iter(chained.enumerate().map(|(rank, &id)| (id, rank)));
-        let faults = problem::events(&self.witness.problem);
-        // By how many unchained writes there are up to it, and then by its rank.
-        let (mut writes, mut era, mut last_unchained) = (BTreeMap::new(), 0, None);
-        for &id in &uses.events {
-            let (Some(access), Some(own)) = (self.access(id), place(id)) else { continue };
+        // By the last unchained write up to it, and then by its rank.
+        let (mut writes, mut unchained, mut reads) = (BTreeMap::new(), None, Vec::new());
+        for (id, access) in uses.events.iter().filter_map(|&id| Some((id, self.access(id)?))) {
             if let Some(read) = &access.read {
-                let source = read.sources.iter().find(|it| Some(it.chain) == chain);
-                let write = match source {
-                    Some(source) => source
-                        .write
-                        .filter(|_| !source.overwritten)
-                        .and_then(&place)
-                        .or(last_unchained),
-                    None => writes.values().next_back().copied(),
-                };
-                let is_free = self.is_at_fault(id) || source.is_none() && faults.contains(&id);
-                excerpt.events[own].read = Some(if is_free {
-                    Seen::Anything
-                } else {
-                    write.map_or(Seen::Initial, Seen::Write)
+                let is_concurrent = |write: &EventId| uses.events.binary_search(write).is_ok();
+                reads.push(match read.sources.iter().find(|it| Some(it.chain) == chain) {
+                    Some(it) => (
+                        id,
+                        it.write
+                            .filter(|write| !it.overwritten && is_concurrent(write))
+                            .or(unchained),
+                    ),
+                    None => (id, writes.values().next_back().copied()),
                 });
-                if write.is_none() && !is_free && access.size == uses.end - start {
-                    excerpt.variables[variable].initial = Some(read.value);
-                }
             }
             if access.written.is_some() {
-                if !ranks.contains_key(&id) {
-                    (era, last_unchained) =
-                        (era + 1, Some(own).filter(|_| self.witness.run.is_none()));
-                }
-                let rank = ranks.get(&id).copied();
-                // In the run of a machine, a write is in no chain if it is still buffered.
-                let key = if self.witness.run.is_some() {
-                    (usize::from(rank.is_none()), rank.or(Some(era)))
-                } else {
-                    (era, rank)
-                };
-                writes.insert(key, own);
-                excerpt.variables[variable].ends_open |= self.is_at_fault(id);
+                unchained = if ranks.contains_key(&id) { unchained } else { Some(id) };
+                writes.insert((unchained, ranks.get(&id)), id);
             }
         }
-        excerpt.variables[variable].writes = writes.into_values().collect();
+        Relations { reads, writes: writes.into_values().collect() }
     }
+
+    /// A read sees the last store in its own buffer, or else the last that has reached memory.
+    fn relations_in_run(&self, arrivals: &Arrivals, uses: &Uses) -> Relations {
+        let with = |has: fn(&Access) -> bool| {
+            uses.events.iter().copied().filter(move |&id| self.access(id).is_some_and(has))
+        };
+        let mut writes = Vec::from_iter(with(|it| it.written.is_some()));
+        writes.sort_by_key(|&id| arrivals.of(id));
+        let source = |read: EventId| {
+            let is_own = |write: EventId| {
+                write < read && self.event(write).thread == self.event(read).thread
+            };
+            (
+                read,
+                writes
+                    .iter()
+                    .copied()
+                    .rfind(|&it| is_own(it) || arrivals.of(it) < (read, usize::MAX)),
+            )
+        };
+        Relations { reads: with(|it| it.read.is_some()).map(source).collect(), writes }
+    }
+}
+
+fn order(access: &Access) -> Option<Order> {
+    if let Mode::Atomic(order) = access.mode { Some(order) } else { None }
 }
 
 /// The flags that stand for spawns and joins.

@@ -1,5 +1,6 @@
 //! A program's witness as a picture: the steps of its story, with arrows and with what they fold.
 
+use super::buffers::Arrivals;
 use super::trace::{Delay, Fold};
 use super::{Number, Scene, Story, access, numbered, problem};
 use crate::Report;
@@ -76,6 +77,7 @@ impl Scene<'_> {
                 .map(|it| format!("{})", it.0)),
             place: step.location.as_ref().map(Place::from),
             mark: match step.marked {
+                true if at >= self.trace.folds.len() && self.is_victim(step.thread) => Mark::Cause,
                 _ if errors.contains(&at) || at >= self.trace.folds.len() => Mark::Error,
                 true if matches!(self.trace.folds[at], Fold::Panic(_)) => Mark::Error,
                 true => Mark::Cause,
@@ -103,6 +105,13 @@ impl Scene<'_> {
             litmus: self.litmus(),
             ..Picture::default()
         }
+    }
+
+    /// It only waits to join a thread that is stuck by itself.
+    fn is_victim(&self, thread: Number) -> bool {
+        let Problem::Stuck(all) = &self.witness.problem else { return false };
+        let joins = |it: &Stuck| self.threads.number(it.thread) == thread && self.only_joins(it);
+        all.iter().any(joins) && !all.iter().all(|it| self.only_joins(it))
     }
 
     /// Its text ends with the writes that it saw.
@@ -168,22 +177,26 @@ impl Scene<'_> {
         let is_foreign =
             |from: EventId, to: EventId| self.event(from).thread != self.event(to).thread;
         let is_drawn = |from, to| is_foreign(from, to) || is_own(from) && is_own(to);
+        let is_run = self.witness.run.is_some();
         let (mut arrows, mut last_writes) = (Vec::new(), FxHashMap::default());
         for (id, access) in
             numbered(self.execution).filter_map(|(id, event)| Some((id, access(event)?)))
         {
             if let Some(read) = access.read.as_ref().filter(|_| !self.is_at_fault(id)) {
                 let mut writes = Vec::from_iter(
-                    read.sources.iter().filter(|it| !it.overwritten).flat_map(|it| it.write),
+                    read.sources
+                        .iter()
+                        .filter(|it| is_run || !it.overwritten)
+                        .flat_map(|it| it.write),
                 );
                 // Any other read follows its write by `hb`, and so in the trace.
-                if writes.is_empty() {
+                if writes.is_empty() && !is_run {
                     let last = last_writes.get(&(access.address, access.size)).copied();
                     let is_seen = |&(write, value): &(EventId, u128)| {
                         let is_plain = self.access(write).is_some_and(|it| it.mode == Mode::Plain);
                         value == read.value
                             && is_foreign(write, id)
-                            && (read.sources.is_empty() || is_plain && self.witness.run.is_none())
+                            && (read.sources.is_empty() || is_plain)
                     };
                     writes.extend(last.filter(is_seen).map(|it| it.0));
                 }
@@ -199,14 +212,32 @@ impl Scene<'_> {
                 .iter()
                 .for_each(|&it| _ = last_writes.insert((access.address, access.size), (id, it)));
         }
-        for chain in &self.execution.coherence {
-            let writes = Vec::from_iter(
-                chain.writes.iter().copied().filter(|&id| self.trace.step_of(id).is_some()),
-            );
+        for mut writes in self.chains() {
+            writes.retain(|&id| self.trace.step_of(id).is_some());
             let pairs = writes.windows(2).filter(|it| is_drawn(it[0], it[1]));
             arrows.extend(pairs.filter_map(|it| self.arrow(it[0], it[1], "co")));
         }
         arrows
+    }
+
+    /// The atomic writes to each location, in `co`. Of a run, those that have reached memory.
+    fn chains(&self) -> Vec<Vec<EventId>> {
+        let Some(arrivals) = self.arrivals() else {
+            return self.execution.coherence.iter().map(|it| it.writes.clone()).collect();
+        };
+        let mut chains = BTreeMap::<_, Vec<_>>::new();
+        for (id, it) in
+            numbered(self.execution).filter_map(|(id, event)| Some((id, access(event)?)))
+        {
+            if it.written.is_some()
+                && it.mode != Mode::Plain
+                && arrivals.of(id).0 != Arrivals::NEVER
+            {
+                chains.entry(it.address).or_default().push(id);
+            }
+        }
+        chains.values_mut().for_each(|it| it.sort_by_key(|&id| arrivals.of(id)));
+        chains.into_values().collect()
     }
 
     /// `fr`, from the reads that a note says have missed a write.

@@ -89,7 +89,7 @@ impl Layout {
 
     /// A column for each thread, under a row of initial writes.
     fn place_threads(&mut self, picture: &Picture) {
-        const ROW: f64 = 76.0;
+        const ROW: f64 = 90.0;
         const BOX_HEIGHT: f64 = 26.0;
         let text = |node: &Node| format!("{}: {}", node.label, node.text);
         let width = |node: &Node| text_width(&text(node)) + 16.0;
@@ -97,7 +97,7 @@ impl Layout {
         let centred = |at: usize, count: usize, gap: f64| {
             (at as f64 - (count as f64 - 1.0) / 2.0) * (widest + gap)
         };
-        let x_of = |column| centred(column, picture.columns.len(), 110.0);
+        let x_of = |column| centred(column, picture.columns.len(), 150.0);
         let initial = picture.nodes.iter().filter(|it| it.column.is_none()).count();
         // The last is that of the initial writes.
         let mut counts = vec![0; picture.columns.len() + 1];
@@ -122,7 +122,7 @@ impl Layout {
         const DOT: f64 = 26.0;
         let names = picture.columns.iter().flat_map(|it| [&it.name, &it.about]);
         let pitch = names.map(|it| text_width(it) + 24.0).fold(132.0, f64::max);
-        let margin = rows.iter().map(|it| text_width(it)).fold(0.0, f64::max);
+        let margin = rows.iter().map(|it| text_width(it) + 8.0).fold(0.0, f64::max);
         let at = |column: usize, row: usize| Point {
             x: margin + (column as f64 + 0.5) * pitch,
             y: (row as f64 + 0.5) * ROW,

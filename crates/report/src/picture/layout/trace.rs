@@ -5,10 +5,10 @@
 
 use super::geometry::CHARACTER;
 use super::{LINE, Layout, Point, Rectangle, Route, text_width, wrapped};
-use crate::picture::{Edge, Node, Picture};
+use crate::picture::{Edge, Link, Node, Picture};
 use std::collections::BTreeMap;
 
-const GUTTER: f64 = 56.0;
+const GUTTER: f64 = 60.0;
 const LANES: usize = 5;
 const LANE: f64 = 6.0;
 const ROW_GAP: f64 = 6.0;
@@ -103,12 +103,17 @@ pub(super) fn routes(layout: &Layout, picture: &Picture, edges: &[Edge]) -> Vec<
         lanes[at] = ports[at][1].x + side.outwards() * distance;
     }
 
-    // Labels stand in a row beyond the gutter, where the row of the arrow's end is empty.
+    // Labels stand in a row beyond the lanes, where the row of the arrow's end is empty.
     let mut used = BTreeMap::<(usize, Side), f64>::new();
+    for (at, pair) in ends.iter().enumerate() {
+        let before = used.entry(pair[1]).or_default();
+        *before = before.max((lanes[at] - ports[at][1].x).abs() + 5.0);
+    }
     let route = |(at, edge): (usize, &Edge)| {
         let ([start, tip], x, end) = (ports[at], lanes[at], ends[at][1]);
-        let label = Some(edge.label()).filter(|it| !it.is_empty()).map(|text| {
-            let before = used.entry(end).or_insert(GUTTER - 12.0);
+        let is_telling = |it: &String| !it.is_empty() && edge.first().kind != Link::Thread;
+        let label = Some(edge.label()).filter(is_telling).map(|text| {
+            let before = used.entry(end).or_default();
             let x = tip.x + end.1.outwards() * (*before + text_width(&text) / 2.0);
             *before += text_width(&text) + 6.0;
             Rectangle::around_text(Point { x, ..tip }, &text)

@@ -56,8 +56,21 @@ class Witness {
         /** @type {string | undefined} */
         this.file = undefined;
         this.isUnfolded = false;
-        this.current = Math.max(0, picture.nodes.findIndex((it) => it.mark === "error"));
+        const marks = picture.nodes.map((it) => it.mark);
+        this.current = Math.max(0, marks.indexOf(marks.includes("error") ? "error" : "cause"));
+        all(section, ".note").forEach((note) => this.linkSteps(note));
         this.nodes.forEach((node, at) => node.addEventListener("click", () => this.go(at)));
+    }
+
+    /** @param {HTMLElement} note */
+    linkSteps(note) {
+        const pieces = (note.textContent || "").split(/(step \d+)/);
+        note.textContent = "";
+        for (const piece of pieces) {
+            const at = this.picture.nodes.findIndex((it) => piece === `step ${it.label}`);
+            if (at < 0) note.append(piece);
+            else add(note, "button", "", piece).addEventListener("click", () => this.go(at));
+        }
     }
 
     open() {
@@ -139,7 +152,7 @@ class Witness {
             const end = [arrow.from, arrow.to].indexOf(this.current);
             if (end < 0 || !arrow.label) continue;
             const other = end === 0 ? arrow.to : arrow.from;
-            const phrase = (PHRASES[arrow.kind] || [`${arrow.label} →`, `${arrow.label} ←`])[end];
+            const phrase = (PHRASES[arrow.kind] || [`${arrow.label} →`, `← ${arrow.label}`])[end];
             const button = add(this.panel, "button", "", "");
             add(button, "b", arrow.marked ? "conflict" : arrow.kind, phrase);
             button.append(` step ${nodes[other].label} (${this.owner(nodes[other])})`);

@@ -129,6 +129,10 @@ impl Reports {
             "cannot write it: its folder does not exist"
         } else if named.chain(inputs.paths()).any(|it| it == path || files::are_same(it, path)) {
             "--report would overwrite this file, which the command uses too: name another"
+        } else if format == saved::Format::Litmus
+            && ["litmus", "rtl", "run"].contains(&&*invocation.command)
+        {
+            "this command runs litmus tests, and exports none"
         } else if format == saved::Format::Litmus && path.is_file() && !is_ours() {
             "--report would replace this test, which it has not written: name another file"
         } else {

@@ -87,7 +87,9 @@ fn changes(run: &Run, today: &Invocation) -> Vec<String> {
             Some(_) => {}
         }
     }
-    if arguments.iter().any(|it| it.values.iter().any(|it| it == "-" || it == "/dev/stdin")) {
+    if arguments.iter().any(|it| {
+        it.values.iter().any(|it| it == "/dev/stdin" || it == "-" && run.command == "monitor")
+    }) {
         changes.push("standard input may have changed".to_owned());
     }
     if changes.len() > MOST_CHANGES {
