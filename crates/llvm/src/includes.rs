@@ -20,12 +20,19 @@ pub fn includes(request: &Request) -> Vec<PathBuf> {
         .collect()
 }
 
-/// Those of the first rule.
+/// A rule that has none is how rustc names a file.
 fn prerequisites(rules: &str) -> Vec<PathBuf> {
     let rules =
         rules.replace("\\\n", " ").replace("\\ ", "\0").replace("\\#", "#").replace("$$", "$");
-    let list = rules.lines().next().and_then(|it| it.split_once(": ")).unwrap_or_default().1;
-    list.split(' ').filter(|it| !it.is_empty()).map(|it| it.replace('\0', " ").into()).collect()
+    let lists = rules
+        .lines()
+        .filter(|it| !it.starts_with('#'))
+        .filter_map(|rule| rule.split_once(": ").map(|it| it.1).or(rule.strip_suffix(':')));
+    lists
+        .flat_map(|it| it.split(' '))
+        .filter(|it| !it.is_empty())
+        .map(|it| it.replace('\0', " ").into())
+        .collect()
 }
 
 #[cfg(test)]
@@ -35,6 +42,6 @@ mod tests {
     #[test]
     fn a_rule_may_span_lines_and_escape_its_names() {
         let files = prerequisites("a.o: a.c my\\ lock.h \\\n  n\\#$$.h\n\nb.h:\n");
-        assert_eq!(files, ["a.c", "my lock.h", "n#$.h"].map(PathBuf::from));
+        assert_eq!(files, ["a.c", "my lock.h", "n#$.h", "b.h"].map(PathBuf::from));
     }
 }
