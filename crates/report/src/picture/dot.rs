@@ -18,7 +18,7 @@ pub fn dot(pictures: &[Picture]) -> String {
 }
 
 fn write_graph(out: &mut String, picture: &Picture) -> fmt::Result {
-    writeln!(out, "digraph G {{\n  label={};\n  labelloc=t;", quoted(picture.title().lines()))?;
+    writeln!(out, "digraph G {{\n  label={};\n  labelloc=t;", quoted(picture.caption().lines()))?;
     writeln!(out, "  node [shape=box, style=rounded];")?;
     match picture.arrangement {
         Arrangement::Threads => write_clusters(out, picture)?,

@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 /// Well within what `litmus` takes.
-const MOST_EVENTS: usize = 1000;
+pub const MOST_EVENTS: usize = 1000;
 
 /// A test with more events has a `filter` that leaves only the witness, or else it would run for
 /// too long. So has one with plain accesses, which may race wherever a read sees another value.
@@ -100,10 +100,7 @@ impl Excerpt {
                 "no thread accesses memory that another writes meanwhile".to_owned(),
             );
         } else if events.len() > MOST_EVENTS {
-            return Litmus::Refused(format!(
-                "it has {} shared accesses and fences, and a test takes {MOST_EVENTS}",
-                events.len()
-            ));
+            return Litmus::Refused(too_large());
         }
         let mut names = BTreeSet::new();
         let variables =
@@ -140,6 +137,11 @@ impl Excerpt {
             values: own.unwrap_or_else(|| (0..=variable.writes.len() as u128).collect()),
         }
     }
+}
+
+/// Why a witness with more than [`MOST_EVENTS`] has no test.
+pub fn too_large() -> String {
+    format!("it has more than {} shared accesses and fences", words::grouped(MOST_EVENTS as u64))
 }
 
 /// One that the language of tests has no other use for.

@@ -185,6 +185,13 @@ impl Picture {
         }
     }
 
+    /// The title after the kind of error.
+    fn caption(&self) -> String {
+        self.kind
+            .as_ref()
+            .map_or_else(|| self.title(), |kind| format!("violation ({kind}): {}", self.title()))
+    }
+
     /// Adds a listing, unless it is empty.
     pub(crate) fn list(&mut self, title: &str, text: &str) {
         if !text.trim().is_empty() {

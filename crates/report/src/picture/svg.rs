@@ -33,11 +33,19 @@ pub fn svg(pictures: &[Picture]) -> String {
 fn write_titled(out: &mut String, picture: &Picture, top: f64) -> Result<Point, fmt::Error> {
     let drawing = Drawing::of(picture);
     let [low, high] = drawing.extent;
-    let title = picture.title();
-    let title = Vec::from_iter(title.lines().flat_map(|it| wrapped(it, TITLE_WIDTH, 8)));
-    for (at, line) in title.iter().enumerate() {
+    let lines = |text: &str, weight| {
+        Vec::from_iter(
+            text.lines().flat_map(|it| wrapped(it, TITLE_WIDTH, 8)).map(|it| (it, weight)),
+        )
+    };
+    let mut title = lines(&picture.caption(), "bold");
+    title.extend(picture.notes.iter().flat_map(|it| lines(it, "normal")));
+    for (at, (line, weight)) in title.iter().enumerate() {
         let (baseline, line) = (top + 12.0 + at as f64 * LINE, escaped(line));
-        writeln!(out, r#"<text x="{MARGIN}" y="{baseline:.1}" font-weight="bold">{line}</text>"#)?;
+        writeln!(
+            out,
+            r#"<text x="{MARGIN}" y="{baseline:.1}" font-weight="{weight}">{line}</text>"#
+        )?;
     }
     let above = title.len() as f64 * LINE + 20.0;
     let (x, y) = (MARGIN - low.x, top + above - low.y);
@@ -45,7 +53,7 @@ fn write_titled(out: &mut String, picture: &Picture, top: f64) -> Result<Point, 
     drawing.write_headings(out)?;
     drawing.write_body(out)?;
     writeln!(out, "</g>")?;
-    let width = title.iter().map(|it| text_width(it)).fold(high.x - low.x, f64::max);
+    let width = title.iter().map(|it| text_width(&it.0)).fold(high.x - low.x, f64::max);
     Ok(Point { x: width, y: above + high.y - low.y })
 }
 

@@ -8,14 +8,14 @@ use super::buffers::Arrivals;
 use super::memory::Label;
 use super::{Scene, access, numbered};
 use crate::picture::Litmus;
-use crate::picture::export::{Event, Excerpt, Seen, Variable};
+use crate::picture::export::{self, Event, Excerpt, Seen, Variable};
 use graph::{Access, Address, EventId, Kind, Mode, Order, ThreadId};
 
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-/// With more pieces of accesses, the test would be refused for its size anyway.
+/// How many pieces of accesses are looked at, shared or not.
 const MOST_PIECES: usize = 50_000;
 
 /// The accesses of one variable.
@@ -78,6 +78,9 @@ impl Scene<'_> {
             events.iter().any(|&id| self.event(id).thread != self.event(events[0]).thread)
                 && events.iter().any(|&id| self.access(id).is_some_and(|it| it.written.is_some()))
         });
+        if variables.values().map(|it| it.events.len()).sum::<usize>() > export::MOST_EVENTS {
+            return Err(export::too_large());
+        }
         for (start, uses) in &variables {
             let mut all = uses.events.iter().filter_map(|&id| Some((id, self.access(id)?)));
             if let Some((id, it)) =

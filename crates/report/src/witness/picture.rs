@@ -133,7 +133,7 @@ impl Scene<'_> {
                     self.library.is_none() && super::calls::role(event.origin).is_none()
                 }
                 Fold::Library(_, telling) => {
-                    telling.contains(&id)
+                    telling.binary_search(&id).is_ok()
                         || matches!(event.kind, Kind::Fence(_))
                         || access(event).is_some_and(|it| matches!(it.mode, Mode::Atomic(_)))
                 }
@@ -143,6 +143,8 @@ impl Scene<'_> {
                 events.entry(step).or_default().push(id);
             }
         }
+        // One event that is no access is all that its step says.
+        events.retain(|_, all| all.len() > 1 || self.access(all[0]).is_some());
         let remark = |&id: &EventId| {
             let origin = self.event(id).origin;
             let innermost =

@@ -29,7 +29,11 @@ fn show_selects_executions_by_the_quantifier() {
             graphs,
             "{options}"
         );
-        assert_eq!(folder.read("out/negated.v2.svg").matches("</g>").count(), graphs, "{options}");
+        assert_eq!(
+            folder.read("out/negated.v2.svg").matches("class=\"picture\"").count(),
+            graphs,
+            "{options}"
+        );
     }
 }
 

@@ -33,6 +33,36 @@ impl Side {
     }
 }
 
+/// A node, and the side of its box at which an arrow leaves or arrives.
+type End = (usize, Side);
+
+/// By lane, from the left: the first and the last row of each arrow in it.
+#[derive(Default)]
+struct Gutter([BTreeMap<usize, usize>; LANES]);
+
+impl Gutter {
+    /// A rank counts the lanes outwards from one side of a box.
+    fn lane(side: Side, rank: usize) -> usize {
+        if side == Side::Right { rank } else { LANES - 1 - rank }
+    }
+
+    fn is_free(&self, side: Side, rank: usize, top: usize, bottom: usize) -> bool {
+        self.0[Gutter::lane(side, rank)].range(..=bottom).next_back().is_none_or(|it| *it.1 < top)
+    }
+
+    /// The nearest lane that is free. If there is none, arrows have to share one.
+    fn take(&mut self, side: Side, top: usize, bottom: usize) -> Option<usize> {
+        let rank = (0..LANES).find(|&rank| self.is_free(side, rank, top, bottom))?;
+        self.0[Gutter::lane(side, rank)].insert(top, bottom);
+        Some(rank)
+    }
+}
+
+/// From a box to the lane of a rank.
+fn distance(rank: usize) -> f64 {
+    (GUTTER - (LANES - 1) as f64 * LANE) / 2.0 + rank as f64 * LANE
+}
+
 pub(super) fn place(layout: &mut Layout, picture: &Picture) {
     let titles = titles(picture);
     let margin = titles.iter().map(|it| text_width(it)).fold(0.0, f64::max) + 14.0;
@@ -87,33 +117,28 @@ pub(super) fn routes(layout: &Layout, picture: &Picture, edges: &[Edge]) -> Vec<
     // Short arrows choose first, and so keep close to their boxes.
     let mut order = Vec::from_iter(0..edges.len());
     order.sort_by_key(|&at| ends[at][0].0.abs_diff(ends[at][1].0));
-    let mut gutters = BTreeMap::<usize, [BTreeMap<usize, usize>; LANES]>::new();
+    let gutter = |(node, side): End| column(node) + usize::from(side == Side::Right);
+    let mut gutters = BTreeMap::<usize, Gutter>::new();
     let mut lanes = vec![0.0; edges.len()];
     for at in order {
         let [(from, _), (to, side)] = ends[at];
-        let (top, bottom) = (from.min(to), from.max(to));
-        let spans = gutters.entry(column(to) + usize::from(side == Side::Right)).or_default();
-        let nth = |rank: usize| if side == Side::Right { rank } else { LANES - 1 - rank };
-        let is_free =
-            |lane: usize| spans[lane].range(..=bottom).next_back().is_none_or(|it| *it.1 < top);
-        let rank = (0..LANES).find(|&rank| is_free(nth(rank)));
-        rank.into_iter().for_each(|rank| _ = spans[nth(rank)].insert(top, bottom));
-        let distance =
-            (GUTTER - (LANES - 1) as f64 * LANE) / 2.0 + rank.unwrap_or(at % LANES) as f64 * LANE;
-        lanes[at] = ports[at][1].x + side.outwards() * distance;
+        let rank =
+            gutters.entry(gutter((to, side))).or_default().take(side, from.min(to), from.max(to));
+        lanes[at] = ports[at][1].x + side.outwards() * distance(rank.unwrap_or(at % LANES));
     }
+    let clearance = |end: End| {
+        let outermost =
+            (0..LANES).rfind(|&rank| !gutters[&gutter(end)].is_free(end.1, rank, end.0, end.0));
+        distance(outermost.unwrap_or(LANES - 1)) + 6.0
+    };
 
     // Labels stand in a row beyond the lanes, where the row of the arrow's end is empty.
-    let mut used = BTreeMap::<(usize, Side), f64>::new();
-    for (at, pair) in ends.iter().enumerate() {
-        let before = used.entry(pair[1]).or_default();
-        *before = before.max((lanes[at] - ports[at][1].x).abs() + 5.0);
-    }
+    let mut used = BTreeMap::<End, f64>::new();
     let route = |(at, edge): (usize, &Edge)| {
         let ([start, tip], x, end) = (ports[at], lanes[at], ends[at][1]);
         let is_telling = |it: &String| !it.is_empty() && edge.first().kind != Link::Thread;
         let label = Some(edge.label()).filter(is_telling).map(|text| {
-            let before = used.entry(end).or_default();
+            let before = used.entry(end).or_insert_with(|| clearance(end));
             let x = tip.x + end.1.outwards() * (*before + text_width(&text) / 2.0);
             *before += text_width(&text) + 6.0;
             Rectangle::around_text(Point { x, ..tip }, &text)
@@ -137,7 +162,7 @@ pub(super) fn routes(layout: &Layout, picture: &Picture, edges: &[Edge]) -> Vec<
 
 /// By edge: where it leaves and where it arrives. Those on one side of a box are spread along it, in
 /// the order of their other ends.
-fn ports(layout: &Layout, ends: &[[(usize, Side); 2]]) -> Vec<[Point; 2]> {
+fn ports(layout: &Layout, ends: &[[End; 2]]) -> Vec<[Point; 2]> {
     let mut sides = BTreeMap::<_, Vec<_>>::new();
     for (edge, pair) in ends.iter().enumerate() {
         (0..2)

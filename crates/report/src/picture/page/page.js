@@ -152,7 +152,7 @@ class Witness {
             const end = [arrow.from, arrow.to].indexOf(this.current);
             if (end < 0 || !arrow.label) continue;
             const other = end === 0 ? arrow.to : arrow.from;
-            const phrase = (PHRASES[arrow.kind] || [`${arrow.label} →`, `← ${arrow.label}`])[end];
+            const phrase = (PHRASES[arrow.kind] || [`${arrow.label}: to`, `${arrow.label}: from`])[end];
             const button = add(this.panel, "button", "", "");
             add(button, "b", arrow.marked ? "conflict" : arrow.kind, phrase);
             button.append(` step ${nodes[other].label} (${this.owner(nodes[other])})`);
