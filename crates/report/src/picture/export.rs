@@ -78,6 +78,8 @@ struct Writer<'e> {
 
     threads: Vec<String>,
     conditions: Vec<String>,
+    /// How many events the threads have.
+    size: usize,
 }
 
 impl Excerpt {
@@ -105,8 +107,13 @@ impl Excerpt {
         let mut names = BTreeSet::new();
         let variables =
             users.keys().map(|&it| (it, self.spelled(&self.variables[it], &mut names))).collect();
-        let mut writer =
-            Writer { excerpt: self, variables, threads: Vec::new(), conditions: Vec::new() };
+        let mut writer = Writer {
+            excerpt: self,
+            variables,
+            threads: Vec::new(),
+            conditions: Vec::new(),
+            size: 0,
+        };
         for &thread in sharing {
             writer.add_thread(
                 &self.threads[thread],
@@ -114,11 +121,9 @@ impl Excerpt {
             );
         }
         users.keys().for_each(|&it| writer.fix_coherence(it));
-        let size = events.len() + writer.conditions.len() / 2;
-        Litmus::Test(
-            writer
-                .finish(name, size > MOST_UNFILTERED || events.iter().any(|it| it.order.is_none())),
-        )
+        let is_filtered =
+            writer.size > MOST_UNFILTERED || events.iter().any(|it| it.order.is_none());
+        Litmus::Test(writer.finish(name, is_filtered))
     }
 
     fn spelled(&self, variable: &Variable, taken: &mut BTreeSet<String>) -> Spelled {
@@ -168,6 +173,7 @@ impl Writer<'_> {
             let value = event.variable.zip(event.read).and_then(|(it, seen)| self.value(it, seen));
             self.conditions.extend(value.map(|it| format!("{number}:r{register}={it}")));
         }
+        self.size += events.len();
         let used = BTreeSet::from_iter(events.iter().flat_map(|it| it.variable));
         let parameters = Vec::from_iter(used.into_iter().map(|it| self.parameter(it))).join(", ");
         self.threads

@@ -15,6 +15,9 @@ const SCHEMA: &str =
 const ENCODED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
+/// Code scanning refuses very long flows, so of the unmarked steps a flow has only the last.
+const MOST_STEPS: usize = 1000;
+
 const RULES: &[(&str, &str)] = &[
     ("assertion", "An assertion fails, or a forbidden state is reached"),
     ("data-race", "Two accesses, one a write and one not atomic, have no order between them"),
@@ -155,7 +158,8 @@ impl Writer<'_> {
     fn thread_flows(&self, picture: &Picture) -> Vec<Value> {
         let mut columns = BTreeMap::<usize, Vec<Value>>::new();
         for (order, node) in (1..).zip(&picture.nodes) {
-            let Some(column) = node.column else { continue };
+            let is_kept = node.mark != Mark::None || order + MOST_STEPS > picture.nodes.len();
+            let Some(column) = node.column.filter(|_| is_kept) else { continue };
             columns.entry(column).or_default().push(json!({
                 "location": self.location(node.place.as_ref().filter(|it| is_file(picture, it)), &node.text),
                 "executionOrder": order,

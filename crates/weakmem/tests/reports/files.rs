@@ -21,6 +21,7 @@ fn a_bad_path_is_refused_before_the_search() {
     ] {
         bench.assert_refused(&format!("check program.c --report first.svg --report {path}"), cause);
     }
+    bench.assert_refused("--report first.svg check program.c --report w.svg", "after the command");
     bench.assert_refused("litmus mine.litmus --report w.litmus", "exports none");
     assert!(!bench.path("first.svg").exists());
     assert_eq!(

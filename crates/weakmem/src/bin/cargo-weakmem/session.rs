@@ -78,7 +78,7 @@ impl Checker {
         let checker = Self { process, replies };
         thread::Builder::new().spawn(move || {
             let replies = serde_json::Deserializer::from_reader(output).into_iter();
-            replies.map_while(Result::ok).try_for_each(|reply| sender.send(reply))
+            replies.map_while(Result::ok).all(|reply| sender.send(reply).is_ok())
         })?;
         Ok(checker)
     }

@@ -55,8 +55,14 @@ fn run(format: Format) -> Answer {
     let arguments =
         Arguments::from_arg_matches(&matches).unwrap_or_else(|error| usage_error(&error, format));
     let reports = arguments.common.reports.clone();
+    // The parser would drop those before the command, if there are some after it too.
+    let is_report = |word: &&OsString| word.to_string_lossy().split('=').next() == Some("--report");
+    let given = words.iter().take_while(|word| *word != "--").filter(is_report).count();
     match (&arguments.command, reports.given()) {
         (Command::Litmus { .. }, _) => dispatch(arguments, words, format),
+        _ if given > reports.report.len() => {
+            Err(Diagnostic::new("give every --report after the command"))
+        }
         (Command::Generate(_) | Command::Models { .. }, Some(option)) => {
             let command = matches.subcommand_name().unwrap_or_default();
             Err(Diagnostic::new(format!("`{command}` has no witness, so it takes no {option}")))
