@@ -58,6 +58,10 @@ class Witness {
         this.isUnfolded = false;
         const marks = picture.nodes.map((it) => it.mark);
         this.current = Math.max(0, marks.indexOf(marks.includes("error") ? "error" : "cause"));
+        // A picture shrinks to fit only as far as it stays legible, and then scrolls.
+        for (const image of all(section, ".graph svg")) {
+            image.style.minWidth = `${0.8 * Number(image.getAttribute("width"))}px`;
+        }
         all(section, ".note").forEach((note) => this.linkSteps(note));
         this.nodes.forEach((node, at) => node.addEventListener("click", () => this.go(at)));
     }
