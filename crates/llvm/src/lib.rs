@@ -10,6 +10,7 @@ mod cpp;
 mod debug;
 mod driver;
 mod headers;
+mod includes;
 mod ir;
 mod library;
 mod link;
@@ -24,6 +25,7 @@ use std::path::{Path, PathBuf};
 use std::{ffi::OsString, sync::Arc};
 
 pub use compiled::Compiled;
+pub use includes::includes;
 pub use library::{Declaration, Language, Library, Plain, load_library};
 pub use rust::Test;
 

@@ -7,6 +7,7 @@ pub mod files;
 pub mod long_run;
 pub mod options;
 pub mod plan;
+pub mod reports;
 pub mod supervise;
 pub mod watch;
 

@@ -81,8 +81,7 @@ fn the_count_is_the_local_one_whatever_happens(slurm: &Slurm) {
 
 fn the_first_bug_cancels_the_rest(slurm: &Slurm) {
     let place = Place::new();
-    let words =
-        format!("check late.c {CLUSTER} --cluster-folder run --slice 0.03 --sbatch=--hold");
+    let words = format!("check late.c {CLUSTER} --cluster-folder run --slice 0.03 --sbatch=--hold");
     let mut child = start(slurm.reach(&mut place.command(&words)));
     assert!(wait_for(&mut child, || !slurm.jobs("PD").is_empty()));
     // Slurm never runs them, so jobs are still waiting when the bug is found here.

@@ -2,7 +2,7 @@
 
 use crate::Answer;
 use crate::arguments::Check;
-use crate::console::{self, Format, Status};
+use crate::console::{Format, Status};
 use crate::watch::Watch;
 use llvm::Compiled;
 use std::sync::Arc;
@@ -17,6 +17,7 @@ pub fn run(check: Check, common: &Common, format: Format) -> Answer {
     let mut watch = Watch::start(common)?;
     let (model, method) = check.engine.method(&check.search, common)?;
     let request = Request { files: check.files, flags: check.flags, compiler: check.clang };
+    common.reports.compiles(&request);
     let Searched { outcome, program, .. } = match (check.long_run.option(), method) {
         (None, method) => {
             supervise::search(&mut watch, &model, method, move || weakmem::load(&request))?
@@ -32,11 +33,7 @@ pub fn run(check: Check, common: &Common, format: Format) -> Answer {
 
     let report = Report::new(&outcome, model.nearest(), program.as_deref())?;
     let report = report.under(&model).with(check.search.telling());
-    let text = match format {
-        Format::Text => report.text(console::wants_colour()),
-        Format::Json => report.json(),
-    };
-    Ok((text, status(&outcome.verdict)))
+    common.reports.answer(&report, status(&outcome.verdict), format)
 }
 
 /// A search with a checkpoint, or on a cluster.
