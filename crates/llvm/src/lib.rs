@@ -13,6 +13,7 @@ mod ir;
 mod library;
 mod link;
 mod lower;
+mod mapped;
 mod parse;
 mod program;
 mod rust;
@@ -23,6 +24,7 @@ use std::path::{Path, PathBuf};
 use std::{ffi::OsString, sync::Arc};
 
 pub use library::{Declaration, Language, Library, Plain, load_library};
+pub use mapped::{Mapped, Position};
 pub use rust::Test;
 
 /// The program to load.

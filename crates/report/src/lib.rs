@@ -11,6 +11,7 @@ pub mod comparison;
 pub mod hardware;
 mod history;
 mod json;
+pub mod mending;
 mod progress;
 pub mod proof;
 pub mod protocol;

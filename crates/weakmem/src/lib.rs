@@ -19,6 +19,7 @@
 pub mod command;
 pub mod comparison;
 pub mod hardware;
+pub mod mending;
 pub mod proof;
 pub mod runner;
 pub mod simulator;

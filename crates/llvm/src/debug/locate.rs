@@ -1,10 +1,11 @@
 //! From a place in the IR to a line of the source.
 
-use super::{CHAIN_LIMIT, names};
+use super::{CHAIN_LIMIT, activations, names};
 use crate::ir::{Body, Module, Node, Provenance, SymbolId};
 use crate::parse::Record;
 use crate::program::Place;
-use crate::rust;
+use crate::{Position, rust};
+use bytecode::Author;
 use source::Location;
 use std::path::{Path, PathBuf};
 use std::{env, iter};
@@ -39,6 +40,23 @@ pub fn is_library_code(module: &Module, body: &Body) -> bool {
         // The compiler's headers mark their functions `nodebug`.
         None => module.text.provenance == Provenance::Compiled,
     }
+}
+
+/// The line and column of an instruction, at the innermost of its inlined calls that is the user's.
+pub fn position(place: Place<'_>) -> Option<Position> {
+    let (module, body) = (&place.unit.module, place.body?);
+    let first = body.instructions[body.index_at(place.offset)?].location;
+    let calls = iter::successors(first, |node| module.record(*node)?.node("inlinedAt"));
+    calls.take(CHAIN_LIMIT).find_map(|node| {
+        let Location { file, line, .. } = location(module, node)?;
+        let column = u32::try_from(module.record(node)?.number("column")?).ok()?;
+        (!is_library_file(module, &file)).then_some(Position { file, line, column })
+    })
+}
+
+/// Who wrote the function of a `DISubprogram`.
+pub fn author_of(module: &Module, subprogram: Node) -> Option<Author> {
+    Some(activations::author(module, &file_of(module, subprogram)?))
 }
 
 /// The file of a `DISubprogram` that has a line.

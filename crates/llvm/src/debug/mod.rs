@@ -13,7 +13,7 @@ mod path;
 mod signature;
 mod types;
 
-pub use locate::{is_library_code, is_precompiled, locate, locate_symbol};
+pub use locate::{author_of, is_library_code, is_precompiled, locate, locate_symbol, position};
 pub use names::readable;
 pub use signature::signature;
 

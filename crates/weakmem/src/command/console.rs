@@ -61,15 +61,20 @@ pub fn print(text: &str) {
 
 /// The same, with the status to end with if the pipe is closed.
 pub fn print_or(text: &str, status: Status) {
+    print_bytes(text.as_bytes(), status);
+}
+
+/// The same for what need not be UTF-8.
+pub fn print_bytes(text: &[u8], status: Status) {
     if let Err(error) = write(text) {
         std::process::exit(after_failed_write(&error, status) as i32);
     }
 }
 
-fn write(text: &str) -> io::Result<()> {
+fn write(text: &[u8]) -> io::Result<()> {
     note("");
     let mut out = io::stdout().lock();
-    out.write_all(text.as_bytes()).and_then(|()| out.flush())
+    out.write_all(text).and_then(|()| out.flush())
 }
 
 fn after_failed_write(error: &io::Error, status: Status) -> Status {
@@ -85,7 +90,7 @@ pub fn finish(text: &str, mut status: Status) -> ! {
     // Never released: of several threads that panic at once, only one answers.
     static ANSWERING: Mutex<()> = Mutex::new(());
     let _only_one = ANSWERING.lock();
-    if let Err(error) = write(text) {
+    if let Err(error) = write(text.as_bytes()) {
         status = after_failed_write(&error, status);
     }
     std::process::exit(status as i32)

@@ -29,7 +29,7 @@ pub enum Command {
     /// Prove a finite-state program safe under TSO, for every size of buffer and every number of threads
     #[command(after_help = EXIT_STATUS)]
     Prove(crate::prove::Prove),
-    /// Find the smallest sets of writes to lock, so that a program in RMM is safe under TSO
+    /// Find the cheapest memory orders and fences that make a program pass, or weaken them as far as it still does
     #[command(after_help = crate::repair::EXIT_STATUS)]
     Repair(crate::repair::Repair),
     /// List the outcomes that a memory model allows of litmus tests, as herd7 does

@@ -1,63 +1,208 @@
-//! `weakmem repair`: the writes to lock in one program.
+//! `weakmem repair`: the orders and fences of one program, or the writes to lock in RMM.
 
 use crate::Answer;
 use crate::console::{self, Format, Status};
 use crate::prove::{Machine, settings};
 use crate::watch::Watch;
 use clap::Args;
+use report::mending::{Mended, RELAX_WARNING};
 use report::proof::Repairing;
-use std::path::PathBuf;
-use weakmem::command::options::Common;
+use std::ffi::OsString;
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+use weakmem::command::options::{Common, Search};
 use weakmem::command::{files, supervise};
-use weakmem::proof::{self, End, Repairs, Settings};
-use weakmem::{Diagnostic, Monitor};
+use weakmem::mending::{self, Goal, Mending, Revision};
+use weakmem::proof::{self, End, Repairs};
+use weakmem::{Counts, Diagnostic, Outcome, Report, Request, Verdict};
 
 pub const EXIT_STATUS: &str = "\
 Exit status:
-  0  ok: all repairs are listed, or the program needs none
-  1  violation: the program is wrong under sc too
+  0  ok: a repair is shown, or the program needs none
+  1  violation: nothing helps; with --relax, the program fails as it is
   2  bad input, or something unsupported
   3  inconclusive: a limit cut the search";
 
 #[derive(Debug, Args)]
+#[command(
+    mut_arg("model", |it| it.help("The memory model: rc11 (C11), ra, sc, tso (x86), pso, imm or a \
+        .cat file; for RMM, tso or sc [default: rc11, or tso for RMM]")),
+    mut_arg("sample", |it| it.hide(true))
+)]
 pub struct Repair {
-    /// The program, in RMM (.rmm)
-    file: PathBuf,
-    /// The memory model
-    #[arg(long, value_enum, default_value_t)]
-    model: Machine,
-    /// Save the program with the first repair made
+    /// The program: C and C++ sources, linked together; or one Rust file; or one in RMM (.rmm)
+    #[arg(value_name = "FILE", required_unless_present = "write")]
+    files: Vec<PathBuf>,
+    /// Weaken each order, and remove each fence, as far as the program still passes
+    #[arg(long)]
+    relax: bool,
+    /// Make the repair in the program's own files, or save the repaired program as OUT
     #[arg(long, value_name = "OUT")]
-    write: Option<PathBuf>,
+    write: Option<Option<PathBuf>>,
+    #[command(flatten)]
+    search: Search,
+    /// The C and C++ compiler [default: a clang on PATH]
+    #[arg(long, value_name = "PATH")]
+    clang: Option<OsString>,
+    /// Passed to the compiler, as in: -- -DN=3 -Iinclude
+    #[arg(last = true, value_name = "COMPILER FLAGS")]
+    flags: Vec<OsString>,
 }
 
-impl Repair {
-    /// Gives also where it has saved the program.
-    fn work(
-        &self,
-        settings: &Settings,
-        monitor: &Monitor,
-    ) -> Result<(Repairs, Option<String>), Diagnostic> {
-        let mut program = proof::Rmm::load(&self.file)?;
-        let repairs = proof::repair(&mut program, settings, monitor)?;
-        let (Some(first), Some(path)) = (repairs.sets.first(), &self.write) else {
-            return Ok((repairs, None));
-        };
-        let text = program.text_with_locked(&first.iter().map(|it| it.site).collect());
-        files::save(path, |file| file.write_all(&text))?;
-        Ok((repairs, Some(path.display().to_string())))
+fn about(file: &Path, message: impl Into<String>) -> Diagnostic {
+    Diagnostic::at(file.display().to_string(), 0, message)
+}
+
+pub fn run(mut repair: Repair, common: &Common, format: Format) -> Answer {
+    // In `--write FILE`, the parser takes the program for OUT.
+    if repair.files.is_empty() {
+        repair.files.extend(repair.write.as_mut().and_then(Option::take));
+    }
+    if repair.search.sample.is_some() {
+        return Err(Diagnostic::new("--sample never ends in ok, so it cannot confirm a repair"));
+    }
+    match repair.files.iter().find(|it| it.extension().is_some_and(|it| it == "rmm")).cloned() {
+        Some(file) => lock_writes(repair, file, common, format),
+        None if repair.files.is_empty() => Err(Diagnostic::new("there is no file to repair")),
+        None => change_orders(repair, common, format),
     }
 }
 
-pub fn run(repair: Repair, common: &Common, format: Format) -> Answer {
-    let (file, settings) = (repair.file.display().to_string(), settings(repair.model, common));
-    if repair.file.extension().is_none_or(|it| it != "rmm") {
-        return Err(Diagnostic::at(file, 0, "`repair` takes only RMM (.rmm)"));
+fn change_orders(repair: Repair, common: &Common, format: Format) -> Answer {
+    let Repair { files, relax, write, search, clang, flags } = repair;
+    if let Some(Some(out)) = &write
+        && out.is_file()
+        && !files::are_same(out, &files[0])
+    {
+        return Err(about(
+            out,
+            "--write would replace this file; to repair in place, put --write after the files",
+        ));
     }
-    let model = settings.model;
+    let mut watch = Watch::start(common)?;
+    let (model, settings) = (search.model()?, search.settings(common));
+    let goal = if relax { Goal::Relax } else { Goal::Repair };
+    let (request, under) =
+        (Request { files: files.clone(), flags, compiler: clang }, model.clone());
+    let mending = supervise::task(
+        &mut watch,
+        move |monitor| mending::mend(&request, goal, &under, &settings, monitor),
+        |cut, _| Mending::new(Outcome::new(Verdict::Inconclusive(cut), Counts::default()), None),
+    )?;
+    console::note(&mending.warnings);
+    let Mending { outcome, program, patch, .. } = &mending;
+    let report = Report::new(outcome, model.nearest(), program.as_deref())?;
+    let report = report.under(&model).with(search.telling());
+
+    let status = crate::check::status(&outcome.verdict);
+    let saved = match write.filter(|_| status == Status::Ok) {
+        Some(Some(out)) if !files::are_same(&out, &files[0]) => {
+            save_as(&patch.revisions, &files[0], &out)?
+        }
+        Some(_) => save_in_place(&patch.revisions)?,
+        None => Vec::new(),
+    };
+    if relax && status == Status::Ok {
+        console::note(&report::warning_text(RELAX_WARNING));
+    }
+    if let Some(outside) =
+        patch.revisions.iter().find(|it| it.path.starts_with("..") && saved.is_empty())
+    {
+        let path = outside.path.display();
+        console::note(&report::warning_text(&format!(
+            "{path} is outside the current folder, where `git apply` does not reach"
+        )));
+    }
+    let (mended, colour) = (
+        Mended { mending: &mending, goal, report: &report, saved: &saved },
+        console::wants_colour(),
+    );
+    Ok(match format {
+        Format::Json => (mended.json(), status),
+        Format::Text if std::io::stdout().is_terminal() => {
+            (mended.text(colour) + &mended.diff_on_screen(colour), status)
+        }
+        Format::Text => {
+            console::print_bytes(
+                &[mended.text(colour).into_bytes(), patch.diff()].concat(),
+                status,
+            );
+            (String::new(), status)
+        }
+    })
+}
+
+/// Gives the names of the files. None is written if one has changed since it was read.
+fn save_in_place(revisions: &[Revision]) -> Result<Vec<String>, Diagnostic> {
+    let has_changed = |it: &&Revision| std::fs::read(&it.path).ok().as_ref() != Some(&it.old);
+    if let Some(changed) = revisions.iter().find(has_changed) {
+        return Err(about(
+            &changed.path,
+            "it has changed since it was checked, so nothing was written",
+        ));
+    }
+    let save = |it: &Revision| {
+        files::save(&it.path, |file| file.write_all(&it.new))?;
+        Ok(it.path.display().to_string())
+    };
+    revisions.iter().map(save).collect()
+}
+
+fn save_as(revisions: &[Revision], program: &Path, out: &Path) -> Result<Vec<String>, Diagnostic> {
+    if let Some(other) = revisions.iter().find(|it| !files::are_same(&it.path, program)) {
+        return Err(about(
+            &other.path,
+            "the repair changes this file, and OUT holds only the first: give --write no OUT",
+        ));
+    }
+    let as_it_is =
+        || std::fs::read(program).map_err(|it| about(program, format!("cannot read it: {it}")));
+    let text = revisions.first().map_or_else(as_it_is, |it| Ok(it.new.clone()))?;
+    files::save(out, |file| file.write_all(&text))?;
+    Ok(vec![out.display().to_string()])
+}
+
+/// The machine that RMM is to run on. Refuses the options that only sources have.
+fn machine(repair: &Repair, file: &Path, common: &Common) -> Result<Machine, Diagnostic> {
+    let search = &repair.search;
+    let others = [
+        (repair.files.len() > 1, "a second file"),
+        (repair.relax, "--relax"),
+        (repair.clang.is_some() || !repair.flags.is_empty(), "a compiler or its flags"),
+        (search.unroll.is_some(), "--unroll"),
+        (search.strong_cas, "--strong-cas"),
+        (search.leaks, "--leaks"),
+        (search.no_reductions, "--no-reductions"),
+        (search.settings(common).bound.is_some(), "a bound on schedules"),
+    ];
+    if let Some((_, other)) = others.iter().find(|it| it.0) {
+        return Err(about(file, format!("{other} is not supported with RMM")));
+    }
+    match &*search.model_or("tso")?.name {
+        "tso" => Ok(Machine::Tso),
+        "sc" => Ok(Machine::Sc),
+        name => {
+            Err(about(file, format!("the model `{name}` is not supported with RMM: use tso or sc")))
+        }
+    }
+}
+
+fn lock_writes(repair: Repair, path: PathBuf, common: &Common, format: Format) -> Answer {
+    let settings = settings(machine(&repair, &path, common)?, common);
+    let (file, model) = (path.display().to_string(), settings.model);
+    let out = repair.write.map(|out| out.unwrap_or_else(|| path.clone()));
     let (repairs, saved) = supervise::task(
         &mut Watch::start(common)?,
-        move |monitor| repair.work(&settings, monitor),
+        move |monitor| {
+            let mut program = proof::Rmm::load(&path)?;
+            let repairs = proof::repair(&mut program, &settings, monitor)?;
+            let (Some(first), Some(out)) = (repairs.sets.first(), out) else {
+                return Ok((repairs, None));
+            };
+            let text = program.text_with_locked(&first.iter().map(|it| it.site).collect());
+            files::save(&out, |file| file.write_all(&text))?;
+            Ok((repairs, Some(out.display().to_string())))
+        },
         |cut, _| (Repairs { sets: Vec::new(), end: End::Cut(cut), attempts: 0 }, None),
     )?;
     let report = Repairing { repairs: &repairs, model, file: &file, saved };

@@ -1,0 +1,239 @@
+//! Follows each marker's order to the accesses that it governs: through registers, locals and the
+//! parameters of direct calls, to the switch that the compiler or the library makes on it.
+
+use super::body::{Body, Cell};
+use super::varied::{Marker, Markers};
+use super::{Role, callee, instructions, users_functions};
+use bytecode::{Author, Binary, Call, FunctionId, Instruction, Op, Operand, Reg, Terminator};
+use graph::Order;
+use llvm::Mapped;
+use rustc_hash::FxHashMap;
+use source::Site;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+/// An access or a fence that an order governs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sink {
+    /// The innermost site in the user's code, which its events have.
+    pub site: Site,
+    pub role: Role,
+    /// The call by which the order leaves the marker's function for another of the user's.
+    pub via: Option<Site>,
+    /// The library computes its order from this one, as C++ does for a failure.
+    pub is_derived: bool,
+}
+
+/// Where an order goes.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Flow {
+    pub sinks: Vec<Sink>,
+    /// It also goes into memory or back to a caller, or the user's code branches on it.
+    pub is_lost: bool,
+    is_returned: bool,
+}
+
+/// All instances of one marker.
+#[derive(Clone, Debug, Default)]
+pub struct Marked {
+    /// The order that each is given, if that is a constant.
+    pub orders: Vec<Option<Order>>,
+    pub sites: Vec<Site>,
+    pub functions: Vec<FunctionId>,
+    pub flow: Flow,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Holder {
+    Register(Reg),
+    Cell(Cell),
+}
+
+/// What a holder has of an order. The later prevails.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Share {
+    Derived,
+    Whole,
+}
+
+struct Follower<'a> {
+    mapped: &'a Mapped,
+    markers: &'a Markers,
+    bodies: FxHashMap<FunctionId, Rc<Body>>,
+    /// Of parameters.
+    flows: FxHashMap<(FunctionId, Reg), Flow>,
+}
+
+/// One order within one function.
+struct Trace<'a> {
+    body: &'a Body,
+    is_users: bool,
+    shares: FxHashMap<Holder, Share>,
+    flow: Flow,
+}
+
+impl Trace<'_> {
+    fn share(&self, operand: Operand) -> Option<Share> {
+        let Operand::Reg(register) = operand else { return None };
+        self.shares.get(&Holder::Register(register)).copied()
+    }
+
+    fn give(&mut self, holder: Holder, share: Option<Share>) {
+        self.shares.extend(share.max(self.shares.get(&holder).copied()).map(|it| (holder, it)));
+    }
+
+    /// Whether an operand is the address of a local that holds the order.
+    fn points_to_it(&self, operand: Operand) -> bool {
+        let Some((local, _)) = self.body.cell(operand) else { return false };
+        self.shares.keys().any(|it| matches!(it, Holder::Cell(cell) if cell.0 == local))
+    }
+
+    fn add(&mut self, sink: Sink) {
+        if !self.flow.sinks.contains(&sink) {
+            self.flow.sinks.push(sink);
+        }
+    }
+
+    fn step(&mut self, op: &Op) {
+        let (dst, share) = match *op {
+            Op::Move { dst, src } | Op::Unary { dst, src, .. } => (dst, self.share(src)),
+            Op::Binary { dst, op, left, right, .. } => {
+                let share = self.share(left).max(self.share(right));
+                self.flow.is_lost |= self.is_users && share.is_some();
+                (dst, share.filter(|_| matches!(op, Binary::And | Binary::Or)))
+            }
+            Op::Select { dst, then, otherwise, .. } => {
+                (dst, self.share(then).max(self.share(otherwise)))
+            }
+            Op::Load { dst, address, .. } => (
+                dst,
+                self.body.cell(address).and_then(|it| self.shares.get(&Holder::Cell(it)).copied()),
+            ),
+            Op::Store { address, value, .. } => {
+                self.flow.is_lost |= self.points_to_it(value);
+                return match self.body.cell(address) {
+                    Some(cell) => self.give(Holder::Cell(cell), self.share(value)),
+                    None => self.flow.is_lost |= self.share(value).is_some(),
+                };
+            }
+            Op::Copy { from, .. } => return self.flow.is_lost |= self.points_to_it(from),
+            _ => return,
+        };
+        self.give(Holder::Register(dst), share);
+    }
+
+    fn end(&mut self, end: &Terminator) {
+        match end {
+            Terminator::Switch { value, cases, .. } => {
+                let Some(share) = self.share(*value) else { return };
+                let chosen = self.body.chosen(cases);
+                self.flow.is_lost |= self.is_users && chosen.is_empty();
+                for (site, role) in chosen {
+                    self.add(Sink { site, role, via: None, is_derived: share == Share::Derived });
+                }
+            }
+            Terminator::Return(values) => {
+                self.flow.is_returned |= values.iter().any(|&it| self.share(it).is_some());
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Follower<'_> {
+    fn body(&mut self, function: FunctionId) -> Rc<Body> {
+        let lower = || Rc::new(Body::new(self.mapped.program().lower(function)));
+        self.bodies.entry(function).or_insert_with(lower).clone()
+    }
+
+    fn parameter(&mut self, function: FunctionId, register: Reg) -> Flow {
+        if let Some(flow) = self.flows.get(&(function, register)) {
+            return flow.clone();
+        }
+        self.flows.insert((function, register), Flow::default());
+        let flow = self.follow(function, register);
+        self.flows.insert((function, register), flow.clone());
+        flow
+    }
+
+    fn follow(&mut self, function: FunctionId, start: Reg) -> Flow {
+        let body = self.body(function);
+        let is_users = self.mapped.author(function) == Some(Author::User);
+        let shares = FxHashMap::from_iter([(Holder::Register(start), Share::Whole)]);
+        let mut trace = Trace { body: &body, is_users, shares, flow: Flow::default() };
+        loop {
+            let before = trace.shares.clone();
+            trace.flow.sinks.clear();
+            for block in &body.function.blocks {
+                for Instruction { op, site } in &block.body {
+                    match op {
+                        Op::Call(call) => self.call(&mut trace, call, callee(op), *site),
+                        op => trace.step(op),
+                    }
+                }
+                trace.end(&block.end);
+            }
+            if trace.shares == before {
+                return trace.flow;
+            }
+        }
+    }
+
+    fn call(&mut self, trace: &mut Trace, call: &Call, callee: Option<FunctionId>, site: Site) {
+        let result = call.results.first().map(|&it| Holder::Register(it));
+        for (index, &argument) in (0..).zip(&call.arguments) {
+            trace.flow.is_lost |= trace.points_to_it(argument);
+            let Some(share) = trace.share(argument) else { continue };
+            let Some(callee) = callee else {
+                trace.flow.is_lost = true;
+                continue;
+            };
+            if self.markers.contains_key(&callee) {
+                result.into_iter().for_each(|it| trace.give(it, Some(share)));
+                continue;
+            }
+            if !self.mapped.program().symbols()[callee.0 as usize].defined {
+                continue;
+            }
+            let inner = self.parameter(callee, Reg(index));
+            trace.flow.is_lost |= inner.is_lost;
+            let is_users = self.mapped.author(callee) == Some(Author::User);
+            if let Some(result) = result.filter(|_| inner.is_returned) {
+                trace.give(result, Some(if is_users { share } else { Share::Derived }));
+            }
+            for sink in inner.sinks {
+                let is_derived = sink.is_derived || share == Share::Derived;
+                trace.add(match sink.site {
+                    Site::NONE => Sink { site, is_derived, ..sink },
+                    _ => Sink { via: Some(site), is_derived, ..sink },
+                });
+            }
+        }
+    }
+}
+
+/// The markers in the user's functions, by their numbers.
+pub fn marked(mapped: &Mapped, markers: &Markers) -> BTreeMap<usize, Marked> {
+    let (bodies, flows) = Default::default();
+    let (mut follower, program) = (Follower { mapped, markers, bodies, flows }, mapped.program());
+    let mut all: BTreeMap<usize, Marked> = BTreeMap::new();
+    for function in users_functions(mapped) {
+        let body = follower.body(function);
+        for Instruction { op, site } in instructions(&body.function) {
+            let Some((marker, number, call)) = Marker::called_by(op, markers) else { continue };
+            let marked = all.entry(number).or_default();
+            marked.sites.push(*site);
+            marked.functions.push(function);
+            if let (Marker::Order(numbering), &[_, order], Some(&result)) =
+                (marker, &call.arguments[..], call.results.first())
+            {
+                let value = body.constant(order, program.globals());
+                marked.orders.push(value.and_then(|it| numbering.order(it)));
+                let flow = follower.follow(function, result);
+                marked.flow.sinks.extend(flow.sinks);
+                marked.flow.is_lost |= flow.is_lost || flow.is_returned;
+            }
+        }
+    }
+    all
+}

@@ -1,0 +1,197 @@
+//! From a program in C, C++ or Rust to a patch that has been checked.
+
+use crate::code;
+use crate::probe::{Kind, Probe, Slot};
+use crate::search::{self, Checked, Doubt, Effort, Halt, Judge};
+use crate::sources::Sources;
+use crate::text::patch::{Choice, Manner, Patch};
+use crate::text::{self, Names, Place, Scanned, Wanted};
+use bytecode::Frontend;
+use explore::Monitor;
+use graph::{Order, Outcome, Verdict};
+use llvm::Request;
+use model::{AnyModel, BuiltIn, Checker, Dialect};
+use source::{Diagnostic, Location};
+use std::sync::Arc;
+
+/// Which way orders go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    /// Up, and fences are added, as little as makes the program pass.
+    Repair,
+    /// Down, and fences are removed, as far as the program passes.
+    Relax,
+}
+
+/// Explores a program in full.
+pub type Check<'a> = &'a dyn Fn(&Arc<dyn Frontend>) -> Result<Outcome, Diagnostic>;
+
+/// What to do.
+pub struct Job<'a> {
+    /// The program.
+    pub request: &'a Request,
+    /// Which way.
+    pub goal: Goal,
+    /// The model that `check` uses.
+    pub model: &'a AnyModel,
+    /// What says whether a program passes.
+    pub check: Check<'a>,
+    /// The one that `check` heeds.
+    pub monitor: &'a Monitor,
+}
+
+/// What came of a [`Job`].
+pub struct Mending {
+    /// The check that decides. If it is `Ok`, it is of the patched sources, compiled anew. A
+    /// violation is one that no candidate mends or, for [`Goal::Relax`], one of the program as it is.
+    pub outcome: Outcome,
+    /// The program that was checked, unless a limit came before there was one.
+    pub program: Option<Arc<dyn Frontend>>,
+    /// Empty unless the outcome is `Ok`.
+    pub patch: Patch,
+    /// What the orders and fences that can be varied cost, before the patch and after it.
+    pub cost: [u32; 2],
+    /// The lines of atomic operations whose order cannot be edited.
+    pub fixed: Vec<Location>,
+    /// What the search took.
+    pub effort: Effort,
+    /// Why there may be a better result.
+    pub doubt: Option<Doubt>,
+    /// What the compiler had to say of the program as it is.
+    pub warnings: String,
+}
+
+impl Mending {
+    /// A result with no patch.
+    pub fn new(outcome: Outcome, program: Option<Arc<dyn Frontend>>) -> Mending {
+        let (patch, cost, fixed, effort, doubt, warnings) = Default::default();
+        Mending { outcome, program, patch, cost, fixed, effort, doubt, warnings }
+    }
+
+    fn decide(&mut self, Checked { program, outcome }: Checked) {
+        (self.outcome, self.program) = (outcome, Some(program));
+    }
+}
+
+/// Finds the orders and fences that a job asks for. It writes none of the user's files.
+///
+/// # Errors
+/// The program does not compile, its orders cannot be varied, or a check gives an error.
+pub fn mend(job: &Job) -> Result<Mending, Diagnostic> {
+    if matches!(&job.model.checker, Checker::General(it) if it.assumptions.dialect == Dialect::Kernel)
+    {
+        let name = &job.model.name;
+        return Err(Diagnostic::new(format!(
+            "`repair` varies the orders of C11, and `{name}` is a model of the kernel's primitives"
+        )));
+    }
+    let (sources, mapped) = Sources::load(job.request)?;
+    let mut mending = Mending::new((job.check)(&mapped.program())?, Some(mapped.program()));
+    mending.warnings = mapped.warnings.clone();
+    let wanted = match (job.goal, &mending.outcome.verdict) {
+        (Goal::Repair, Verdict::Violation(_)) => Wanted::Gaps,
+        (Goal::Relax, Verdict::Ok) => Wanted::Implicit,
+        _ => return Ok(mending),
+    };
+    let files = Vec::from_iter(sources.files.iter().map(Scanned::new));
+    let names = Names::of(&files, &job.request.flags);
+    let places = text::places(&files, &names, &code::activities(&mapped, &sources), wanted);
+    drop(mapped);
+    let probe = Probe::new(&sources, &places)?;
+    let mut judge = Judge::new(job, &probe);
+    let found = search(job, &probe, &mut judge, &mut mending);
+    let gaps = probe.slots.iter().filter(|it| matches!(it.kind, Kind::Gap { .. })).count();
+    mending.effort = Effort { orders: probe.slots.len() - gaps, gaps, ..judge.effort };
+    mending.doubt = judge.doubt;
+    let orders = match found {
+        Ok(orders) => orders,
+        Err(Halt::Error(error)) => return Err(error),
+        Err(Halt::With(checked)) => {
+            mending.decide(*checked);
+            return Ok(mending);
+        }
+    };
+    let weights = probe
+        .slots
+        .iter()
+        .zip(&orders)
+        .map(|(slot, &new)| [slot.initial, new].map(|it| slot.weight(it)));
+    mending.cost = weights.fold([0, 0], |sum, it| [sum[0] + it[0], sum[1] + it[1]]);
+    let choices = choices(&places, &probe.slots, &orders);
+    if !choices.is_empty() || job.goal == Goal::Repair {
+        let patch = |manner| Patch::new(&files, &names, &choices, manner);
+        let (patch, checked) = confirm(job, &sources, patch(Manner::Idiomatic))
+            .or_else(|_| confirm(job, &sources, patch(Manner::Plain)))?;
+        mending.decide(checked);
+        mending.patch = patch;
+    }
+    Ok(mending)
+}
+
+fn search(
+    job: &Job,
+    probe: &Probe,
+    judge: &mut Judge,
+    mending: &mut Mending,
+) -> Result<Vec<Order>, Halt> {
+    if job.goal == Goal::Relax {
+        let varied = Arc::new(probe.with(&Vec::from_iter(probe.slots.iter().map(|it| it.initial))));
+        judge.insist(varied.clone())?;
+        let used = varied.lowered();
+        mending.fixed = probe.fixed(|it| used.contains(&it));
+        return search::relax(judge, |slot| slot.functions.iter().any(|it| used.contains(it)));
+    }
+    let found = search::strengthen(judge);
+    if job.model.tuned().is_some() || BuiltIn::named(&job.model.name).is_some() {
+        return found;
+    }
+    match found {
+        Ok(orders) => Ok(search::sweep(judge, Some(&orders))?.unwrap_or(orders)),
+        Err(Halt::With(checked)) if matches!(checked.outcome.verdict, Verdict::Violation(_)) => {
+            search::sweep(judge, None)?.ok_or(Halt::With(checked))
+        }
+        halt => halt,
+    }
+}
+
+/// The places at which a candidate changes something.
+fn choices<'a>(places: &'a [Place], slots: &[Slot], orders: &[Order]) -> Vec<Choice<'a>> {
+    let mut choices = Vec::new();
+    for (index, place) in places.iter().enumerate() {
+        let mut own = vec![(Order::SeqCst, Order::SeqCst); place.orders()];
+        for (slot, &order) in slots.iter().zip(orders).filter(|it| it.0.place.0 == index) {
+            own[slot.place.1] = (slot.initial, order);
+        }
+        if own.iter().any(|it| it.0 != it.1) {
+            choices.push(Choice { place, orders: own });
+        }
+    }
+    choices
+}
+
+/// Compiles the patched sources and checks them. If a limit cuts that short, the patch is gone.
+fn confirm(job: &Job, sources: &Sources, patch: Patch) -> Result<(Patch, Checked), Diagnostic> {
+    let mut texts = Vec::from_iter(sources.files.iter().map(|it| it.text.clone()));
+    for revision in &patch.revisions {
+        sources.find(&revision.path).into_iter().for_each(|it| texts[it] = revision.new.clone());
+    }
+    let refusal = |why: &str| {
+        let message = format!(
+            "the orders that were found cannot be written into the source: with them, {why}"
+        );
+        match patch.changes.first() {
+            Some(first) => Diagnostic::at(&first.file, first.line, message),
+            None => Diagnostic::new(message),
+        }
+    };
+    let program = sources.compile(&texts, None).map_err(|it| refusal(&it.message))?.program();
+    let outcome = (job.check)(&program)?;
+    match &outcome.verdict {
+        Verdict::Ok => Ok((patch, Checked { program, outcome })),
+        Verdict::Inconclusive(_) => Ok((Patch::default(), Checked { program, outcome })),
+        Verdict::Violation(witness) => {
+            Err(refusal(&format!("the check finds an error ({})", witness.kind.name())))
+        }
+        Verdict::Unsupported { message, .. } => Err(refusal(message)),
+    }
+}

@@ -1,0 +1,182 @@
+//! Operators on `_Atomic` and `std::atomic`, and the calls that do the same with an order.
+
+use super::edit::Edit;
+use super::tokens::Tokens;
+use super::{File, Form, Scanned};
+use crate::code::{Deed, Role};
+use llvm::Language;
+use std::ops::Range;
+
+const ASSIGNMENTS: &[(&str, &str)] = &[
+    ("=", "store"),
+    ("+=", "fetch_add"),
+    ("-=", "fetch_sub"),
+    ("&=", "fetch_and"),
+    ("|=", "fetch_or"),
+    ("^=", "fetch_xor"),
+];
+
+/// Each with what turns the old value into the new one.
+const STEPS: &[(&str, &str, &str)] = &[("++", "fetch_add", " + 1)"), ("--", "fetch_sub", " - 1)")];
+
+/// An expression that is one atomic operation. All ranges are of bytes.
+#[derive(Clone, Debug)]
+pub struct Operator {
+    method: &'static str,
+    target: Range<usize>,
+    /// The operator; nothing, for a load.
+    sign: Option<Range<usize>>,
+    operand: Operand,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Operand {
+    None,
+    /// The rest of the expression.
+    Rest,
+    /// 1; and what follows the call, where the new value is used.
+    One(Option<&'static str>),
+}
+
+/// What is assigned to, or stepped, by the operator after it.
+fn target_before(code: &Tokens, sign: usize, takes_stars: bool) -> Option<Range<usize>> {
+    let mut start = code.chain_start(sign.checked_sub(1)?)?;
+    while takes_stars && code.before(start) == "*" {
+        start -= 1;
+    }
+    Some(start..sign)
+}
+
+/// Whether nothing uses the value of an expression.
+fn is_discarded(code: &Tokens, whole: &Range<usize>) -> bool {
+    let before = whole.start.wrapping_sub(1);
+    let head = |open: Option<usize>| open.map_or("", |it| code.before(it));
+    if head(code.parent(whole.start)) == "for" {
+        return matches!((code.at(before), code.at(whole.end)), ("(", ";") | (";", ")"));
+    }
+    let is_controlled =
+        code.at(before) == ")" && ["if", "while", "for"].contains(&head(code.partner(before)));
+    let is_labelled = code.at(before) == ":" && !code.lead(before).any(|it| code.at(it) == "?");
+    (is_controlled || is_labelled || [";", "{", "}", "else", "do"].contains(&code.at(before)))
+        && code.at(whole.end) == ";"
+}
+
+/// What is read at a token. In C, that is the last member's name; in C++, the start.
+fn loaded(code: &Tokens, at: usize, language: Language) -> Option<Range<usize>> {
+    let start = if code.is_name(at) { code.chain_start(at)? } else { at };
+    let mut end = at + 1;
+    if language == Language::Cpp || !code.is_name(at) {
+        end = code.chain_end(at)?;
+    }
+    while code.at(end) == "[" {
+        end = code.skip(end);
+    }
+    // Neither a call nor a macro with arguments is an object.
+    let is_call = |open: usize| code.at(open) == "(" && code.is_name(open.wrapping_sub(1));
+    (!is_call(end) && !code.partner(end - 1).is_some_and(is_call)).then_some(start..end)
+}
+
+fn operator(
+    code: &Tokens,
+    at: usize,
+    role: Role,
+    size: u8,
+    language: Language,
+) -> Option<(Range<usize>, Operator)> {
+    let sign = Some(code.span(at));
+    let assignment = ASSIGNMENTS.iter().find(|it| it.0 == code.at(at));
+    let step = STEPS.iter().find(|it| it.0 == code.at(at));
+    let (whole, target, method, sign, operand) = match (role, assignment, step) {
+        (Role::Store | Role::Update, Some(&(_, method)), _) => {
+            let target = target_before(code, at, true)?;
+            let whole = target.start..code.until(at + 1, &[";"]);
+            // A comma may be an operator, or part of a template's arguments.
+            let has_comma = code.until(at + 1, &[";", ","]) != whole.end;
+            if has_comma || whole.end == at + 1 || !is_discarded(code, &whole) {
+                return None;
+            }
+            (whole, target, method, sign, Operand::Rest)
+        }
+        (Role::Update, _, Some(&(_, method, after))) => match code.chain_end(at + 1) {
+            Some(end) => {
+                let is_used = !is_discarded(code, &(at..end));
+                // The sum would not wrap as a narrow type does.
+                if is_used && size < 4 {
+                    return None;
+                }
+                (at..end, at + 1..end, method, sign, Operand::One(is_used.then_some(after)))
+            }
+            None => {
+                let target = target_before(code, at, false)?;
+                (target.start..at + 1, target, method, sign, Operand::One(None))
+            }
+        },
+        (Role::Load, None, None) => {
+            let target = loaded(code, at, language)?;
+            (target.clone(), target, "load", None, Operand::None)
+        }
+        _ => return None,
+    };
+    Some((code.bytes(&whole), Operator { method, target: code.bytes(&target), sign, operand }))
+}
+
+/// `seen` has the tokens of the file's code at which the program does something.
+pub fn find(file: &Scanned, seen: &[(usize, Deed)]) -> Vec<(Range<usize>, Form)> {
+    let (code, language) = (&file.code, file.file.language);
+    let mut found: Vec<(Range<usize>, Form)> = Vec::new();
+    for &(at, deed) in seen.iter().filter(|_| language != Language::Rust) {
+        // `x *= 2` is a load and a compare-and-swap in a loop, and a macro may be anything.
+        let is_alone = seen.iter().all(|it| it.0 != at || it.1 == deed);
+        let is_called = code.is_name(at) && code.at(at + 1) == "(";
+        if let Deed::Atomic { role, size } = deed
+            && is_alone
+            && !is_called
+            && let Some((bytes, operator)) = operator(code, at, role, size, language)
+            && found.iter().all(|it| it.0 != bytes)
+        {
+            found.push((bytes, Form::Operator(operator)));
+        }
+    }
+    found
+}
+
+impl Operator {
+    /// Turns the expression into a call with an order. `function` names C's for a method.
+    pub fn edits(
+        &self,
+        file: &File,
+        whole: &Range<usize>,
+        order: &str,
+        function: impl Fn(&str) -> String,
+    ) -> Vec<Edit> {
+        let Operator { method, ref target, ref sign, operand } = *self;
+        let is_indirect = file.text[target.start] == b'*';
+        let mut edits = Vec::new();
+        let (opening, joint) = match (file.language, is_indirect) {
+            (Language::C, true) => {
+                edits.push(Edit::replace(target.start..target.start + 1, ""));
+                (format!("{}(", function(method)), ", ".to_owned())
+            }
+            (Language::C, false) => (format!("{}(&", function(method)), ", ".to_owned()),
+            (_, true) => ("(".to_owned(), format!(").{method}(")),
+            (_, false) => (String::new(), format!(".{method}(")),
+        };
+        let (opening, middle, closing) = match operand {
+            Operand::None => (opening, "", format!("{joint}{order})")),
+            Operand::Rest => (opening, &*joint, format!(", {order})")),
+            Operand::One(None) => (opening, "", format!("{joint}1, {order})")),
+            Operand::One(Some(after)) => {
+                (format!("({opening}"), "", format!("{joint}1, {order}){after}"))
+            }
+        };
+        if let Some(sign) = sign {
+            let is_space = |it: &&u8| matches!(it, b' ' | b'\t');
+            let before =
+                file.text[whole.start..sign.start].iter().rev().take_while(is_space).count();
+            let after = file.text[sign.end..whole.end].iter().take_while(is_space).count();
+            edits.push(Edit::replace(sign.start - before..sign.end + after, middle));
+        }
+        edits.extend([Edit::before(whole, opening), Edit::after(whole, closing)]);
+        edits
+    }
+}
