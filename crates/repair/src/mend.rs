@@ -106,6 +106,18 @@ pub fn mend(job: &Job) -> Result<Mending, Diagnostic> {
     let orders = match found {
         Ok(orders) => orders,
         Err(Halt::Error(error)) => return Err(error),
+        Err(Halt::Hopeless(orders, marked)) => {
+            // The text of an assertion would show the markers.
+            let patch = Patch::new(
+                &files,
+                &names,
+                &choices(&places, &probe.slots, &orders),
+                Manner::SameLines,
+            );
+            let fails = |it: &Checked| matches!(it.outcome.verdict, Verdict::Violation(_));
+            mending.decide(check(job, &sources, &patch).ok().filter(fails).unwrap_or(*marked));
+            return Ok(mending);
+        }
         Err(Halt::With(checked)) => {
             mending.decide(*checked);
             return Ok(mending);
@@ -147,9 +159,7 @@ fn search(
     }
     match found {
         Ok(orders) => Ok(search::sweep(judge, Some(&orders))?.unwrap_or(orders)),
-        Err(Halt::With(checked)) if matches!(checked.outcome.verdict, Verdict::Violation(_)) => {
-            search::sweep(judge, None)?.ok_or(Halt::With(checked))
-        }
+        Err(hopeless @ Halt::Hopeless(..)) => search::sweep(judge, None)?.ok_or(hopeless),
         halt => halt,
     }
 }
@@ -169,29 +179,32 @@ fn choices<'a>(places: &'a [Place], slots: &[Slot], orders: &[Order]) -> Vec<Cho
     choices
 }
 
-/// Compiles the patched sources and checks them. If a limit cuts that short, the patch is gone.
-fn confirm(job: &Job, sources: &Sources, patch: Patch) -> Result<(Patch, Checked), Diagnostic> {
+/// Compiles the patched sources and checks them.
+fn check(job: &Job, sources: &Sources, patch: &Patch) -> Result<Checked, Diagnostic> {
     let mut texts = Vec::from_iter(sources.files.iter().map(|it| it.text.clone()));
     for revision in &patch.revisions {
         sources.find(&revision.path).into_iter().for_each(|it| texts[it] = revision.new.clone());
     }
-    let refusal = |why: &str| {
-        let message = format!(
-            "the orders that were found cannot be written into the source: with them, {why}"
-        );
-        match patch.changes.first() {
-            Some(first) => Diagnostic::at(&first.file, first.line, message),
-            None => Diagnostic::new(message),
-        }
+    let program = sources.compile(&texts, None)?.program();
+    Ok(Checked { outcome: (job.check)(&program)?, program })
+}
+
+/// A patch with its check, unless that finds fault with it. If it is inconclusive, the patch is gone.
+fn confirm(job: &Job, sources: &Sources, patch: Patch) -> Result<(Patch, Checked), Diagnostic> {
+    let why = match check(job, sources, &patch) {
+        Err(error) => error.message,
+        Ok(checked) => match &checked.outcome.verdict {
+            Verdict::Ok => return Ok((patch, checked)),
+            Verdict::Inconclusive(_) => return Ok((Patch::default(), checked)),
+            Verdict::Violation(witness) => {
+                format!("the check finds an error ({})", witness.kind.name())
+            }
+            Verdict::Unsupported { message, .. } => message.clone(),
+        },
     };
-    let program = sources.compile(&texts, None).map_err(|it| refusal(&it.message))?.program();
-    let outcome = (job.check)(&program)?;
-    match &outcome.verdict {
-        Verdict::Ok => Ok((patch, Checked { program, outcome })),
-        Verdict::Inconclusive(_) => Ok((Patch::default(), Checked { program, outcome })),
-        Verdict::Violation(witness) => {
-            Err(refusal(&format!("the check finds an error ({})", witness.kind.name())))
-        }
-        Verdict::Unsupported { message, .. } => Err(refusal(message)),
-    }
+    let message = format!("the orders that were found cannot be written into the source: {why}");
+    Err(match patch.changes.first() {
+        Some(first) => Diagnostic::at(&first.file, first.line, message),
+        None => Diagnostic::new(message),
+    })
 }

@@ -233,13 +233,9 @@ impl Probe {
         if self.slots.iter().any(|it| it.is_opaque && it.sinks.is_empty()) {
             return Vec::new();
         }
-        let (governed, fixed): (Vec<_>, Vec<_>) = code::deeds(&self.mapped)
-            .into_iter()
-            .filter(|&(function, _, deed)| deed != Deed::Call && is_used(function))
-            .partition(|it| sinks.contains(&it.1));
-        // The default of a switch on an order is no sink, but is where the cases are.
-        let governed = Vec::from_iter(governed.iter().map(|it| self.mapped.position(it.1)));
-        let fixed = fixed.iter().filter(|it| !governed.contains(&self.mapped.position(it.1)));
+        let fixed = code::deeds(&self.mapped).into_iter().filter(|&(function, site, deed)| {
+            deed != Deed::Call && is_used(function) && !sinks.contains(&site)
+        });
         let lines = fixed.filter_map(|it| program.locate(it.1)).map(|it| (it.file, it.line));
         let lines = BTreeSet::from_iter(lines).into_iter();
         lines.map(|(file, line)| Location { file, line, function: None }).collect()

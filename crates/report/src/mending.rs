@@ -135,6 +135,7 @@ impl Mended<'_> {
         }
         object["doubt"] = self.doubt().into();
         object["checks"] = effort.checks.into();
+        object["skipped"] = effort.skips.into();
         format!("{object:#}\n")
     }
 }

@@ -79,9 +79,13 @@ impl Body {
 
     /// The atomic instructions among which the cases of a switch choose, and the role that the
     /// choice is for. A compiler writes such a switch where an order is no constant.
-    pub fn chosen(&self, cases: &[(u128, BlockId)]) -> Vec<(Site, Role)> {
+    pub fn chosen(&self, cases: &[(u128, BlockId)], default: BlockId) -> Vec<(Site, Role)> {
         let mut found = Vec::new();
         cases.iter().for_each(|case| self.first_atomics(case.1, DEPTH, &mut found));
+        // The default is the relaxed access; or, since a relaxed fence is none, what comes next.
+        if found.first().is_some_and(|it| !matches!(it.op, Op::Fence(_))) {
+            self.first_atomics(default, DEPTH, &mut found);
+        }
         let successes = found.iter().filter_map(|it| match &it.op {
             Op::CompareExchange(exchange) => Some(exchange.success),
             _ => None,

@@ -124,9 +124,9 @@ impl Trace<'_> {
 
     fn end(&mut self, end: &Terminator) {
         match end {
-            Terminator::Switch { value, cases, .. } => {
+            Terminator::Switch { value, cases, default } => {
                 let Some(share) = self.share(*value) else { return };
-                let chosen = self.body.chosen(cases);
+                let chosen = self.body.chosen(cases, *default);
                 self.flow.is_lost |= self.is_users && chosen.is_empty();
                 for (site, role) in chosen {
                     self.add(Sink { site, role, via: None, is_derived: share == Share::Derived });

@@ -48,7 +48,9 @@ pub struct Checked {
 
 /// Why a search has ended early.
 pub enum Halt {
-    /// This is its result: an error that no candidate mends, a limit, or something unsupported.
+    /// Not even this candidate passes, whose error that is.
+    Hopeless(Vec<Order>, Box<Checked>),
+    /// This is its result: a limit, a bound, or something unsupported.
     With(Box<Checked>),
     Error(Diagnostic),
 }

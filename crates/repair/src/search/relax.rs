@@ -2,8 +2,8 @@
 //!
 //! Follows the linear relaxation of VSync (Oberhauser et al., ASPLOS 2021): each slot in turn gets
 //! the weakest order that passes. Departures: no candidate is accepted on speculation, and the
-//! rounds go on until one changes nothing, so the result does not rest on monotonicity. Under a
-//! tuned model, the counterexamples of the first round answer the second.
+//! rounds go on until one changes nothing, so the result does not rest on monotonicity. Earlier
+//! counterexamples skip candidates in every round but the last, which explores each of its own.
 
 use super::{Doubt, Finding, Halt, Judge};
 use crate::orders::Orders;
@@ -23,6 +23,7 @@ pub fn relax(judge: &mut Judge, is_used: impl Fn(&Slot) -> bool) -> Result<Vec<O
     let mut turns = Vec::from_iter((0..slots.len()).filter(|&it| is_used(&slots[it])));
     // A fence costs most, and a failure order holds its success order up.
     turns.sort_by_key(|&it| (slots[it].kind == Kind::Access, slots[it].successes.is_empty()));
+    let mut is_last = false;
     loop {
         let before = orders.clone();
         judge.doubt = None;
@@ -35,7 +36,8 @@ pub fn relax(judge: &mut Judge, is_used: impl Fn(&Slot) -> bool) -> Result<Vec<O
                 if !obeys_pairs(slots, &candidate) {
                     continue;
                 }
-                match judge.judge(&candidate)?.0 {
+                match if is_last { judge.finding(&candidate)? } else { judge.judge(&candidate)?.0 }
+                {
                     Finding::Passes => {
                         orders = candidate;
                         break;
@@ -45,8 +47,9 @@ pub fn relax(judge: &mut Judge, is_used: impl Fn(&Slot) -> bool) -> Result<Vec<O
                 }
             }
         }
-        if orders == before {
+        if is_last && orders == before {
             return Ok(orders);
         }
+        is_last = orders == before;
     }
 }

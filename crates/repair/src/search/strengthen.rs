@@ -89,7 +89,7 @@ fn strongest(judge: &mut Judge) -> Result<Vec<Order>, Halt> {
         };
     };
     if fenced == unfenced {
-        return Err(Halt::With(first.into()));
+        return Err(Halt::Hopeless(unfenced, first.into()));
     }
     let second = judge.check(&fenced)?;
     // Where fences make no difference, the trace reads better without them.
@@ -99,7 +99,8 @@ fn strongest(judge: &mut Judge) -> Result<Vec<Order>, Halt> {
     };
     match second.outcome.verdict {
         Verdict::Ok => Ok(fenced),
-        _ if is_the_same(&second) => Err(Halt::With(first.into())),
+        _ if is_the_same(&second) => Err(Halt::Hopeless(unfenced, first.into())),
+        Verdict::Violation(_) => Err(Halt::Hopeless(fenced, second.into())),
         _ => Err(Halt::With(second.into())),
     }
 }

@@ -1,5 +1,6 @@
 //! Edits of a text. Those of expressions that hold each other nest as the expressions do.
 
+use super::File;
 use std::cmp::Reverse;
 use std::ops::Range;
 
@@ -70,4 +71,15 @@ pub fn pass_orders(
     let suffix = name_end.map(|end| Edit::after(&(call.start..end), "_explicit"));
     let orders = Edit::replace(call.end - 1..call.end, format!("{comma}{orders})"));
     suffix.into_iter().chain([orders]).collect()
+}
+
+/// Removes a statement, with its line if that holds nothing else.
+pub fn removal(file: &File, statement: &Range<usize>) -> Edit {
+    let line = file.line_start(statement.start)..file.line_end(statement.end);
+    let is_blank = |bytes: Range<usize>| file.text[bytes].trim_ascii().is_empty();
+    if is_blank(line.start..statement.start) && is_blank(statement.end..line.end) {
+        return Edit::replace(line, "");
+    }
+    let spaces = file.text[statement.end..].iter().take_while(|&&it| it == b' ').count();
+    Edit::replace(statement.start..statement.end + spaces, "")
 }

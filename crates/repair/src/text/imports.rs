@@ -1,6 +1,6 @@
 //! What a file needs in scope: Rust's `use` of orders and fences, and C's `<stdatomic.h>`.
 
-use super::edit::Edit;
+use super::edit::{self, Edit};
 use super::spelling::Family;
 use super::tokens::Tokens;
 use super::{Scanned, lexer};
@@ -82,6 +82,22 @@ pub fn update_variants(edited: &Scanned) -> Option<Edit> {
         names => format!("{{{}}}", names.join(", ")),
     };
     Some(Edit::replace(code.bytes(&list), text))
+}
+
+/// Takes `fence` out of the imports, if the edited file does not use it.
+pub fn drop_fence(edited: &Scanned) -> Option<Edit> {
+    let code = &edited.code;
+    let mut mentions = code.all().filter(|&it| code.at(it) == "fence");
+    let at = mentions.next().filter(|_| mentions.next().is_none())?;
+    let whole = uses(code).into_iter().find(|it| it.contains(&at))?;
+    match (code.before(at), code.at(at + 1)) {
+        (",", "," | "}") => Some(Edit::replace(code.bytes(&(at - 1..at + 1)), "")),
+        ("{", ",") => Some(Edit::replace(code.span(at).start..code.span(at + 2).start, "")),
+        ("::", ";") if ["", ";", "{", "}"].contains(&code.before(whole.start)) => {
+            Some(edit::removal(edited.file, &code.bytes(&(whole.start..at + 2))))
+        }
+        _ => None,
+    }
 }
 
 /// Adds `<stdatomic.h>` after the last `#include` before the code that is outside any `#if`.

@@ -4,6 +4,7 @@
 //! judges: one in code that is left out, or whose order reaches no access, is never seen again.
 
 mod calls;
+mod diff;
 mod edit;
 mod gaps;
 mod imports;
@@ -178,7 +179,7 @@ pub fn places(files: &[Scanned], names: &Names, seen: &[Activity], wanted: Wante
         let mut found = calls::find(file, names, &own, wanted);
         match wanted {
             Wanted::Gaps => found.extend(gaps::find(file, &own)),
-            Wanted::Implicit => found.extend(operators::find(file, &own)),
+            Wanted::Implicit => found.extend(operators::find(file, names, &own)),
         }
         found.sort_by_key(|(bytes, _)| (bytes.start, bytes.end));
         places.extend(found.into_iter().map(|(bytes, form)| Place { file: index, bytes, form }));

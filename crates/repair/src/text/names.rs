@@ -12,6 +12,9 @@ use std::ops::Range;
 /// Words that start the declaration of a constant.
 const CONSTANT: &[&str] = &["const", "constexpr", "constinit", "static"];
 
+/// How many tokens before a name are searched for its type. A table may have millions in a row.
+const LONGEST_DECLARATION: usize = 64;
+
 /// What a macro or a constant is defined as.
 pub struct Definition {
     pub file: usize,
@@ -30,6 +33,8 @@ pub struct Names {
     orders: BTreeSet<String>,
     /// The functions, and the macros with parameters.
     callable: BTreeSet<String>,
+    /// The variables, members and types that some declaration makes atomic.
+    atomics: BTreeSet<String>,
 }
 
 /// The order that a word of a language stands for.
@@ -76,6 +81,7 @@ impl Names {
                 names.define(it.name, index, file, &it.body, it.body.all());
             }
             let code = &file.code;
+            names.declare_atomics(code);
             let has_body =
                 |&it: &usize| code.at(it + 1) == "(" && code.at(code.skip(it + 1)) == "{";
             let macros = file.macros.iter().filter(|it| it.has_parameters).map(|it| it.name);
@@ -120,6 +126,32 @@ impl Names {
         }
         let word = last.map(|it| (tokens.at(it).to_owned(), tokens.span(it)));
         self.definitions.entry(name.to_owned()).or_default().push(Definition { file, word });
+    }
+
+    fn declare_atomics(&mut self, code: &Tokens) {
+        let ends =
+            |&it: &usize| code.is_name(it) && [";", ",", "=", "[", "{"].contains(&code.at(it + 1));
+        for name in code
+            .all()
+            .filter(ends)
+            .filter(|&it| !["*", "&", "=", ".", "->"].contains(&code.before(it)))
+        {
+            let is_type = |it: usize| match code.at(it) {
+                "_Atomic" | "atomic" => true,
+                word => {
+                    (word.starts_with("atomic_") || self.atomics.contains(word))
+                        && code.is_name(it + 1)
+                }
+            };
+            if code.lead(name).take(LONGEST_DECLARATION).any(is_type) {
+                self.atomics.insert(code.at(name).to_owned());
+            }
+        }
+    }
+
+    /// Whether something of this name is atomic. Not all that is named so need be.
+    pub(super) fn is_atomic(&self, name: &str) -> bool {
+        self.atomics.contains(name)
     }
 
     /// A name that is defined as that of an order, and is not yet known as one.

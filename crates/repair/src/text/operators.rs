@@ -2,7 +2,7 @@
 
 use super::edit::Edit;
 use super::tokens::Tokens;
-use super::{File, Form, Scanned};
+use super::{File, Form, Names, Scanned};
 use crate::code::{Deed, Role};
 use llvm::Language;
 use std::ops::Range;
@@ -61,28 +61,53 @@ fn is_discarded(code: &Tokens, whole: &Range<usize>) -> bool {
         && code.at(whole.end) == ";"
 }
 
-/// What is read at a token. In C, that is the last member's name; in C++, the start.
-fn loaded(code: &Tokens, at: usize, language: Language) -> Option<Range<usize>> {
+/// The member or variable that a chain ends with, before any subscripts.
+fn last_name<'a>(code: &Tokens<'a>, mut end: usize) -> &'a str {
+    while let ("]", Some(open)) = (code.before(end), code.partner(end.wrapping_sub(1))) {
+        end = open;
+    }
+    code.before(end)
+}
+
+/// What is read at a token. That is its start; but in C the name of the last member, unless a
+/// subscript follows.
+fn loaded(code: &Tokens, names: &Names, at: usize, language: Language) -> Option<Range<usize>> {
     let start = if code.is_name(at) { code.chain_start(at)? } else { at };
-    let mut end = at + 1;
-    if language == Language::Cpp || !code.is_name(at) {
-        end = code.chain_end(at)?;
+    let mut end = code.chain_end(at)?;
+    if language == Language::C && code.is_name(at) {
+        let is_element = |&it: &usize| {
+            code.before(it) == "]" && code.at(it) != "[" && names.is_atomic(last_name(code, it))
+        };
+        let ends = code.level(at).take_while(|&it| it < end).map(|it| code.skip(it));
+        end = ends.filter(is_element).last().unwrap_or(at + 1);
+        while code.at(end) == "[" {
+            end = code.skip(end);
+        }
     }
-    while code.at(end) == "[" {
-        end = code.skip(end);
-    }
-    // Neither a call nor a macro with arguments is an object.
     let is_call = |open: usize| code.at(open) == "(" && code.is_name(open.wrapping_sub(1));
     (!is_call(end) && !code.partner(end - 1).is_some_and(is_call)).then_some(start..end)
 }
 
-fn operator(
-    code: &Tokens,
-    at: usize,
-    role: Role,
-    size: u8,
-    language: Language,
-) -> Option<(Range<usize>, Operator)> {
+/// What is read in the arguments of a macro, as in `assert(count == 2)`. The compiler puts all that
+/// at the macro's name, so this goes by the declarations.
+fn loaded_within(code: &Tokens, names: &Names, open: usize) -> Vec<Range<usize>> {
+    let read = |name: usize| {
+        let start = code.chain_start(name)?;
+        let end = code.level(name + 1).take_while(|&it| code.at(it) == "[").last();
+        let end = end.map_or(name + 1, |it| code.skip(it));
+        let is_written = ASSIGNMENTS.iter().any(|it| it.0 == code.at(end))
+            || ["++", "--", "*=", "/=", "%=", "<<=", ">>=", ".", "("].contains(&code.at(end));
+        (!is_written && !["&", "++", "--"].contains(&code.before(start))).then_some(start..end)
+    };
+    (open..code.skip(open)).filter(|&it| names.is_atomic(code.at(it))).filter_map(read).collect()
+}
+
+fn load(code: &Tokens, target: &Range<usize>) -> (Range<usize>, Operator) {
+    let target = code.bytes(target);
+    (target.clone(), Operator { method: "load", target, sign: None, operand: Operand::None })
+}
+
+fn operator(code: &Tokens, at: usize, role: Role, size: u8) -> Option<(Range<usize>, Operator)> {
     let sign = Some(code.span(at));
     let assignment = ASSIGNMENTS.iter().find(|it| it.0 == code.at(at));
     let step = STEPS.iter().find(|it| it.0 == code.at(at));
@@ -111,33 +136,35 @@ fn operator(
                 (target.start..at + 1, target, method, sign, Operand::One(None))
             }
         },
-        (Role::Load, None, None) => {
-            let target = loaded(code, at, language)?;
-            (target.clone(), target, "load", None, Operand::None)
-        }
+
         _ => return None,
     };
     Some((code.bytes(&whole), Operator { method, target: code.bytes(&target), sign, operand }))
 }
 
 /// `seen` has the tokens of the file's code at which the program does something.
-pub fn find(file: &Scanned, seen: &[(usize, Deed)]) -> Vec<(Range<usize>, Form)> {
+pub fn find(file: &Scanned, names: &Names, seen: &[(usize, Deed)]) -> Vec<(Range<usize>, Form)> {
     let (code, language) = (&file.code, file.file.language);
-    let mut found: Vec<(Range<usize>, Form)> = Vec::new();
+    let mut found = Vec::new();
     for &(at, deed) in seen.iter().filter(|_| language != Language::Rust) {
+        let Deed::Atomic { role, size } = deed else { continue };
+        if code.is_name(at) && code.at(at + 1) == "(" {
+            let is_operation =
+                code.at(at).contains("atomic") || matches!(code.before(at), "." | "->");
+            if role == Role::Load && !is_operation {
+                found.extend(loaded_within(code, names, at + 1).iter().map(|it| load(code, it)));
+            }
         // `x *= 2` is a load and a compare-and-swap in a loop, and a macro may be anything.
-        let is_alone = seen.iter().all(|it| it.0 != at || it.1 == deed);
-        let is_called = code.is_name(at) && code.at(at + 1) == "(";
-        if let Deed::Atomic { role, size } = deed
-            && is_alone
-            && !is_called
-            && let Some((bytes, operator)) = operator(code, at, role, size, language)
-            && found.iter().all(|it| it.0 != bytes)
-        {
-            found.push((bytes, Form::Operator(operator)));
+        } else if seen.iter().all(|it| it.0 != at || it.1 == deed) {
+            found.extend(match role {
+                Role::Load => loaded(code, names, at, language).map(|it| load(code, &it)),
+                _ => operator(code, at, role, size),
+            });
         }
     }
-    found
+    found.sort_by_key(|it| (it.0.start, it.0.end));
+    found.dedup_by_key(|it| it.0.clone());
+    found.into_iter().map(|(bytes, operator)| (bytes, Form::Operator(operator))).collect()
 }
 
 impl Operator {

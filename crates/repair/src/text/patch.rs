@@ -1,20 +1,17 @@
-//! From new orders at places to new texts, a list of changes and a unified diff.
+//! From new orders at places to new texts and a list of changes.
 
 pub use super::spelling::Manner;
 
+use super::diff::relative;
 use super::edit::{self, Edit};
 use super::names::{Names, literal};
 use super::spelling::Spelling;
 use super::{File, Form, Place, Scanned, Written, imports};
 use graph::Order;
 use llvm::Language;
-use similar::{Algorithm, DiffTag};
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::path::{Component, Path, PathBuf};
-
-/// How many lines a diff shows on each side of a change.
-const CONTEXT: usize = 3;
+use std::path::PathBuf;
 
 /// One order that is changed, or one fence that is added or removed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -86,11 +83,14 @@ impl Draft {
         let spelled = Vec::from_iter(orders.iter().map(|it| spelling.order(it.1))).join(", ");
         match &place.form {
             Form::Gap(gap) => {
-                let edit = gap.on_own_line(file, bytes, &spelling.fence(to));
+                let edit = match spelling.manner {
+                    Manner::SameLines => gap.within_line(bytes, &spelling.fence(to)),
+                    _ => gap.on_own_line(file, bytes, &spelling.fence(to)),
+                };
                 return self.add(file, vec![edit], None, Some(to));
             }
             Form::Written(Written { fence: Some(statement), .. }) if to == Order::Relaxed => {
-                return self.add(file, vec![removal(file, statement)], Some(from), None);
+                return self.add(file, vec![edit::removal(file, statement)], Some(from), None);
             }
             Form::Written(written) => {
                 self.edits.push(respelling(file, spelling, bytes, written, to))
@@ -125,17 +125,6 @@ fn respelling(
         Some((_, family)) => Edit::replace(bytes.end - word.len()..bytes.end, family.word(to)),
         None => Edit::replace(bytes.clone(), spelling.replacement(to, written.is_for_builtin)),
     }
-}
-
-/// Removes a statement, with its line if that holds nothing else.
-fn removal(file: &File, statement: &Range<usize>) -> Edit {
-    let line = file.line_start(statement.start)..file.line_end(statement.end);
-    let is_blank = |bytes: Range<usize>| file.text[bytes].trim_ascii().is_empty();
-    if is_blank(line.start..statement.start) && is_blank(statement.end..line.end) {
-        return Edit::replace(line, "");
-    }
-    let spaces = file.text[statement.end..].iter().take_while(|&&it| it == b' ').count();
-    Edit::replace(statement.start..statement.end + spaces, "")
 }
 
 /// The macro or constant that a choice changes a use of, and keeps.
@@ -218,6 +207,7 @@ impl Patch {
         let (text, starts) = edit::apply(old, &draft.edits);
         let new =
             File { path: path.clone(), canonical: canonical.clone(), language: *language, text };
+        let has_removal = draft.changes.iter().any(|it| it.1.to.is_none());
         draft.changes.sort_by_key(|it| starts[it.0]);
         for (edit, mut change) in draft.changes {
             if change.from.and(change.to).is_some() {
@@ -227,9 +217,13 @@ impl Patch {
             }
             self.changes.push(change);
         }
-        let has_imports = *language == Language::Rust && manner == Manner::Idiomatic;
-        let imports = has_imports.then(|| imports::update_variants(&Scanned::new(&new))).flatten();
-        let (new, _) = edit::apply(&new.text, imports.as_slice());
+        let mut imports = Vec::new();
+        if *language == Language::Rust && manner == Manner::Idiomatic {
+            let edited = Scanned::new(&new);
+            imports.extend(imports::update_variants(&edited));
+            imports.extend(imports::drop_fence(&edited).filter(|_| has_removal));
+        }
+        let (new, _) = edit::apply(&new.text, &imports);
         self.revisions.push(Revision { path: relative(canonical), old: old.clone(), new });
     }
 
@@ -237,54 +231,4 @@ impl Patch {
     pub fn diff(&self) -> Vec<u8> {
         self.revisions.iter().flat_map(Revision::diff).collect()
     }
-}
-
-impl Revision {
-    fn diff(&self) -> Vec<u8> {
-        let [old, new] =
-            [&self.old, &self.new].map(|it| Vec::from_iter(it.split_inclusive(|&it| it == b'\n')));
-        let mut diff =
-            [header("--- ", "a/", &self.path), header("+++ ", "b/", &self.path)].concat();
-        let steps = similar::capture_diff_slices(Algorithm::Myers, &old, &new);
-        for hunk in similar::group_diff_ops(steps, CONTEXT) {
-            diff.extend(format!("{}\n", similar::udiff::UnifiedHunkHeader::new(&hunk)).as_bytes());
-            for (tag, before, after) in hunk.iter().map(similar::DiffOp::as_tag_tuple) {
-                let sides = match tag {
-                    DiffTag::Equal => [(b' ', &old[before]), (b' ', &[][..])],
-                    _ => [(b'-', &old[before]), (b'+', &new[after])],
-                };
-                for (mark, line) in
-                    sides.iter().flat_map(|(mark, lines)| lines.iter().map(move |it| (*mark, *it)))
-                {
-                    diff.extend([&[mark], line].concat());
-                    if !line.ends_with(b"\n") {
-                        diff.extend(b"\n\\ No newline at end of file\n");
-                    }
-                }
-            }
-        }
-        diff
-    }
-}
-
-/// The line that names a file, quoted as git does.
-fn header(lead: &str, side: &str, path: &Path) -> Vec<u8> {
-    let name = [side.as_bytes(), path.as_os_str().as_encoded_bytes()].concat();
-    let is_odd = |byte: &u8| byte.is_ascii_control() || b"\"\\".contains(byte);
-    if !name.iter().any(is_odd) {
-        let end = if name.contains(&b' ') { "\t\n" } else { "\n" };
-        return [lead.as_bytes(), &name, end.as_bytes()].concat();
-    }
-    let escaped = name
-        .iter()
-        .flat_map(|it| if is_odd(it) { format!("\\{it:03o}").into_bytes() } else { vec![*it] });
-    [lead.as_bytes(), b"\"", &Vec::from_iter(escaped), b"\"\n"].concat()
-}
-
-/// The way from the current folder to a canonical path.
-fn relative(path: &Path) -> PathBuf {
-    let here = std::env::current_dir().unwrap_or_default();
-    let shared = here.components().zip(path.components()).take_while(|(a, b)| a == b).count();
-    let up = here.components().skip(shared).map(|_| Component::ParentDir);
-    up.chain(path.components().skip(shared)).collect()
 }

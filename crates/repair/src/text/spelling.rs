@@ -55,13 +55,15 @@ pub enum Manner {
     Idiomatic,
     /// It needs no name in scope, and changes only the place itself.
     Plain,
+    /// The same, and a new fence gets no line of its own.
+    SameLines,
 }
 
 pub struct Spelling {
     language: Language,
     /// In C and C++: the file uses the standard's names, so it has their header.
     pub has_header: bool,
-    is_plain: bool,
+    pub manner: Manner,
     pub imports: Imports,
 }
 
@@ -73,14 +75,12 @@ impl Spelling {
                 || word.starts_with("memory_order")
         };
         let included = file.directives.iter().flat_map(|line| line.all().map(|it| line.at(it)));
-        let is_plain = manner == Manner::Plain;
+        let is_plain = manner != Manner::Idiomatic;
         Spelling {
             language: file.file.language,
-            has_header: match (file.file.language, manner) {
-                (Language::C, Manner::Plain) => false,
-                _ => file.words().chain(included).any(is_standard),
-            },
-            is_plain,
+            has_header: !(is_plain && file.file.language == Language::C)
+                && file.words().chain(included).any(is_standard),
+            manner,
             imports: if is_plain { Imports::default() } else { Imports::of(&file.code) },
         }
     }
@@ -98,7 +98,7 @@ impl Spelling {
     pub fn replacement(&self, order: Order, is_for_builtin: bool) -> String {
         let is_builtin = match self.language {
             Language::C => is_for_builtin || !self.has_header,
-            Language::Cpp => is_for_builtin || !self.has_header && !self.is_plain,
+            Language::Cpp => is_for_builtin || !self.has_header && self.manner == Manner::Idiomatic,
             Language::Rust => false,
         };
         if is_builtin { Family::Builtin.word(order) } else { self.order(order) }
@@ -108,7 +108,7 @@ impl Spelling {
         let standard = self.order(order);
         match self.language {
             Language::Rust => format!("{}({standard});", self.imports.fence()),
-            _ if self.is_plain || !self.has_header => {
+            _ if self.manner != Manner::Idiomatic || !self.has_header => {
                 format!("__atomic_thread_fence({});", Family::Builtin.word(order))
             }
             Language::C => format!("atomic_thread_fence({standard});"),
