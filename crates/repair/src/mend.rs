@@ -8,10 +8,10 @@ use crate::text::patch::{Choice, Manner, Patch};
 use crate::text::{self, Names, Place, Scanned, Wanted};
 use bytecode::Frontend;
 use explore::Monitor;
-use graph::{Order, Outcome, Verdict};
+use graph::{Access, Event, Mode, Order, Outcome, Verdict};
 use llvm::Request;
 use model::{AnyModel, BuiltIn, Checker, Dialect};
-use source::{Diagnostic, Location};
+use source::{Diagnostic, Location, Site};
 use std::sync::Arc;
 
 /// Which way orders go.
@@ -51,7 +51,8 @@ pub struct Mending {
     pub patch: Patch,
     /// What the orders and fences that can be varied cost, before the patch and after it.
     pub cost: [u32; 2],
-    /// The lines of atomic operations whose order cannot be edited.
+    /// The lines of atomic operations whose order cannot be edited: all when relaxing, and the weak
+    /// ones of an error that no candidate mends.
     pub fixed: Vec<Location>,
     /// What the search took.
     pub effort: Effort,
@@ -107,6 +108,8 @@ pub fn mend(job: &Job) -> Result<Mending, Diagnostic> {
         Ok(orders) => orders,
         Err(Halt::Error(error)) => return Err(error),
         Err(Halt::Hopeless(orders, marked)) => {
+            let weak = weak_sites(&marked.outcome);
+            mending.fixed = probe.fixed(|_, site| weak.contains(&site));
             // The text of an assertion would show the markers.
             let patch = Patch::new(
                 &files,
@@ -150,7 +153,7 @@ fn search(
         let varied = Arc::new(probe.with(&Vec::from_iter(probe.slots.iter().map(|it| it.initial))));
         judge.insist(varied.clone())?;
         let used = varied.lowered();
-        mending.fixed = probe.fixed(|it| used.contains(&it));
+        mending.fixed = probe.fixed(|function, _| used.contains(&function));
         return search::relax(judge, |slot| slot.functions.iter().any(|it| used.contains(it)));
     }
     let found = search::strengthen(judge);
@@ -162,6 +165,13 @@ fn search(
         Err(hopeless @ Halt::Hopeless(..)) => search::sweep(judge, None)?.ok_or(hopeless),
         halt => halt,
     }
+}
+
+/// Those of the atomic accesses of a witness that are not `seq_cst`.
+fn weak_sites(outcome: &Outcome) -> Vec<Site> {
+    let Verdict::Violation(witness) = &outcome.verdict else { return Vec::new() };
+    let is_weak = |event: &&Event| matches!(event.kind, graph::Kind::Access(Access { mode: Mode::Atomic(order), .. }) if order != Order::SeqCst);
+    witness.execution.events.iter().filter(is_weak).map(|it| it.origin.site).collect()
 }
 
 /// The places at which a candidate changes something.

@@ -227,14 +227,14 @@ impl Probe {
 
     /// The lines of atomic operations whose order no slot governs. Where one is opaque, that is
     /// not known.
-    pub fn fixed(&self, is_used: impl Fn(FunctionId) -> bool) -> Vec<Location> {
+    pub fn fixed(&self, matters: impl Fn(FunctionId, Site) -> bool) -> Vec<Location> {
         let sinks = self.slots.iter().flat_map(|it| &it.sinks).map(|it| it.site);
         let (sinks, program) = (FxHashSet::<Site>::from_iter(sinks), self.mapped.program());
         if self.slots.iter().any(|it| it.is_opaque && it.sinks.is_empty()) {
             return Vec::new();
         }
         let fixed = code::deeds(&self.mapped).into_iter().filter(|&(function, site, deed)| {
-            deed != Deed::Call && is_used(function) && !sinks.contains(&site)
+            deed != Deed::Call && matters(function, site) && !sinks.contains(&site)
         });
         let lines = fixed.filter_map(|it| program.locate(it.1)).map(|it| (it.file, it.line));
         let lines = BTreeSet::from_iter(lines).into_iter();

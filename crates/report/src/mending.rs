@@ -12,6 +12,8 @@ use serde_json::{Value, json};
 pub const RELAX_WARNING: &str = "these orders hold for this client and this model only. Another \
     client, more threads or a weaker model may need stronger ones";
 
+const LEFT_ALONE: &str = "Left alone, with no order there to edit";
+
 /// The outcome of `repair`, ready to be shown.
 pub struct Mended<'a> {
     /// What it has found.
@@ -60,6 +62,7 @@ impl Mended<'_> {
     /// All but the diff, with ANSI colours if asked. `git apply` passes over it.
     pub fn text(&self, colour: bool) -> String {
         let (mut page, Mending { patch, effort, fixed, .. }) = (Page::new(colour), self.mending);
+        let fixed = Vec::from_iter(fixed.iter().map(ToString::to_string));
         match (&self.mending.outcome.verdict, self.goal) {
             (Verdict::Ok, _) => page.headline(GOOD, "ok", &self.headline()),
             (Verdict::Violation(_), goal) => {
@@ -68,6 +71,7 @@ impl Mended<'_> {
                     Goal::Relax => "the program fails as it is, so there is nothing to relax. Run `repair` without --relax first",
                 });
                 self.doubt().into_iter().for_each(|it| page.line(PLAIN, it));
+                page.section(LEFT_ALONE, &fixed);
                 page.blank();
                 return page.into_text() + &self.report.text(colour);
             }
@@ -75,10 +79,7 @@ impl Mended<'_> {
         }
         let change = |it: &Change| format!("{}:{}  {}", it.file, it.line, what(it));
         page.section("Changes", &Vec::from_iter(patch.changes.iter().map(change)));
-        page.section(
-            "Left alone, with no order there to edit",
-            &Vec::from_iter(fixed.iter().map(ToString::to_string)),
-        );
+        page.section(LEFT_ALONE, &fixed);
         page.blank();
         self.doubt().into_iter().for_each(|it| page.line(PLAIN, it));
         if effort.checks > 0 {
@@ -127,12 +128,12 @@ impl Mended<'_> {
             object["repairs"] = json!([Value::from_iter(patch.changes.iter().map(change))]);
             object["diff"] = String::from_utf8(patch.diff()).ok().into();
             object["cost"] = (i64::from(cost[1]) - i64::from(cost[0])).into();
-            object["left_alone"] =
-                fixed.iter().map(|it| json!({"file": it.file, "line": it.line})).collect();
             if self.goal == Goal::Relax {
                 object["warning"] = RELAX_WARNING.into();
             }
         }
+        object["left_alone"] =
+            fixed.iter().map(|it| json!({"file": it.file, "line": it.line})).collect();
         object["doubt"] = self.doubt().into();
         object["checks"] = effort.checks.into();
         object["skipped"] = effort.skips.into();

@@ -20,11 +20,11 @@ pub struct Body {
 
 impl Body {
     pub fn new(function: Function) -> Body {
-        let mut body = FxHashMap::default();
+        let mut cells = FxHashMap::default();
         for Instruction { op, .. } in instructions(&function) {
             let (dst, base, offset) = match *op {
                 Op::Alloca { dst, .. } => {
-                    body.insert(dst, (dst, 0));
+                    cells.insert(dst, (dst, 0));
                     continue;
                 }
                 Op::Binary {
@@ -36,11 +36,11 @@ impl Body {
                 } => (dst, base, offset),
                 _ => continue,
             };
-            if let Some(&(local, start)) = body.get(&base) {
-                body.insert(dst, (local, offset.wrapping_add(start)));
+            if let Some(&(local, start)) = cells.get(&base) {
+                cells.insert(dst, (local, offset.wrapping_add(start)));
             }
         }
-        Body { function, cells: body }
+        Body { function, cells }
     }
 
     pub fn cell(&self, address: Operand) -> Option<Cell> {

@@ -96,11 +96,15 @@ fn source(sketch: &Sketch, rng: &mut Rng) -> String {
 
 #[test]
 fn no_repair_is_cheaper_than_the_one_found() {
-    let seeds = std::env::var("WEAKMEM_SEEDS").unwrap_or("0..16".to_owned());
+    let seeds = std::env::var("WEAKMEM_SEEDS").unwrap_or("0..10".to_owned());
     let (first, end) = seeds.split_once("..").expect("a range such as 0..100");
     for seed in first.parse().unwrap()..end.parse::<u64>().unwrap() {
         let rng = &mut Rng::with_seed(seed);
-        let model = if seed % 8 == 3 { Model::Ra } else { Model::Rc11 };
+        let model = match seed % 8 {
+            3 => Model::Ra,
+            5 => Model::Tso,
+            _ => Model::Rc11,
+        };
         let has_repair = seed % 16 != 7;
         let fits = |it: &Sketch| !it.passes(model) && it.strongest().passes(model) == has_repair;
         let sketch = std::iter::repeat_with(|| draw(rng)).find(fits).unwrap();

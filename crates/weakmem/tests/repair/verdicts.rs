@@ -36,6 +36,21 @@ fn a_logic_bug_is_shown_with_the_strongest_orders_and_nothing_is_written() {
 }
 
 #[test]
+fn an_order_that_cannot_be_edited_is_named_when_nothing_else_helps() {
+    let bench = Bench::with(
+        "a.c",
+        "#include <pthread.h>\n#include <stdatomic.h>\natomic_int flag; int datum; memory_order order;\n\
+         void *send(void *none) { return datum = 1, atomic_store_explicit(&flag, 1, order), none; }\n\
+         int main(void) { pthread_t t; pthread_create(&t, 0, send, 0); return flag && datum; }\n",
+    );
+    let report = bench.repair("a.c --json").json();
+    assert_eq!(
+        [&report["verdict"], &report["left_alone"]],
+        [&json!("violation"), &json!([{"file": "a.c", "line": 4}])]
+    );
+}
+
+#[test]
 fn a_cut_search_shows_no_repair() {
     // The race comes first, and behind it a loop that never ends.
     let endless =
