@@ -48,6 +48,10 @@ pub fn marked(file: &File, is_root: bool, places: &[(usize, &Place)]) -> Vec<u8>
                 Edit::before(bytes, format!(" {scope}{ORDER}({number}, ")),
                 Edit::after(bytes, ")"),
             ]),
+            Form::Pasted(pasted) => {
+                let marker = |order: &str| format!("{ORDER}({number}, {order})");
+                edits.push(Edit::after(bytes, pasted.continuation(file.language, marker)));
+            }
             &Form::Call { name_end, has_arguments, .. } => {
                 edits.extend(edit::pass_orders(bytes, name_end, has_arguments, &orders));
             }

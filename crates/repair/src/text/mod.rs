@@ -12,6 +12,7 @@ mod lexer;
 mod markers;
 mod names;
 mod operators;
+mod pasting;
 pub mod patch;
 mod spelling;
 mod tokens;
@@ -75,7 +76,7 @@ impl File {
 /// A `#define`.
 struct Macro<'a> {
     name: &'a str,
-    has_parameters: bool,
+    parameters: Option<Vec<&'a str>>,
     body: Tokens<'a>,
 }
 
@@ -101,7 +102,9 @@ impl<'a> Scanned<'a> {
             let has_parameters = line.at(3) == "(" && spans[2].end == spans[3].start;
             let start = if has_parameters { line.skip(3) } else { 3 };
             let body = Tokens::new(&file.text, spans[start..].to_vec());
-            macros.push(Macro { name: line.at(2), has_parameters, body });
+            let names = (3..start).filter(|&it| line.is_name(it)).map(|it| line.at(it));
+            let parameters = has_parameters.then(|| names.collect());
+            macros.push(Macro { name: line.at(2), parameters, body });
         }
         Scanned { file, code: Tokens::new(&file.text, lexed.code), macros, directives }
     }
@@ -130,6 +133,8 @@ pub struct Place {
 pub enum Form {
     /// As the whole of the place.
     Written(Written),
+    /// As the whole of the place, to which a macro adds the start of the name.
+    Pasted(pasting::Pasted),
     /// Not at all: the place is a call whose `)` is its last byte.
     Call {
         /// Where the name ends, if it needs `_explicit`.
@@ -171,12 +176,13 @@ pub enum Wanted {
 
 /// The places of all files, in the order of the text.
 pub fn places(files: &[Scanned], names: &Names, seen: &[Activity], wanted: Wanted) -> Vec<Place> {
-    let mut places = Vec::new();
+    let (mut places, pasted) = (Vec::new(), pasting::parameters(files));
     for (index, file) in files.iter().enumerate() {
         let own = seen.iter().filter(|it| it.file == index);
         let own = own.filter_map(|it| Some((file.code.starting_at(it.offset)?, it.deed)));
         let own: Vec<(usize, Deed)> = own.collect();
         let mut found = calls::find(file, names, &own, wanted);
+        found.extend(pasting::find(file, &pasted));
         match wanted {
             Wanted::Gaps => found.extend(gaps::find(file, &own)),
             Wanted::Implicit => found.extend(operators::find(file, names, &own)),

@@ -77,14 +77,14 @@ impl Names {
     pub fn of(files: &[Scanned], flags: &[OsString]) -> Names {
         let mut names = Names::default();
         for (index, file) in files.iter().enumerate() {
-            for it in file.macros.iter().filter(|it| !it.has_parameters) {
+            for it in file.macros.iter().filter(|it| it.parameters.is_none()) {
                 names.define(it.name, index, file, &it.body, it.body.all());
             }
             let code = &file.code;
             names.declare_atomics(code);
             let has_body =
                 |&it: &usize| code.at(it + 1) == "(" && code.at(code.skip(it + 1)) == "{";
-            let macros = file.macros.iter().filter(|it| it.has_parameters).map(|it| it.name);
+            let macros = file.macros.iter().filter(|it| it.parameters.is_some()).map(|it| it.name);
             let functions = code.all().filter(has_body).map(|it| code.at(it));
             names.callable.extend(macros.chain(functions).map(String::from));
             for equals in code.all().filter(|&it| code.at(it) == "=" && defines_constant(code, it))

@@ -95,6 +95,7 @@ impl Draft {
             Form::Written(written) => {
                 self.edits.push(respelling(file, spelling, bytes, written, to))
             }
+            Form::Pasted(pasted) => self.edits.push(Edit::replace(bytes.clone(), pasted.word(to))),
             &Form::Call { name_end, has_arguments, .. } => {
                 self.edits.extend(edit::pass_orders(bytes, name_end, has_arguments, &spelled));
             }

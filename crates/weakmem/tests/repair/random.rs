@@ -13,6 +13,7 @@ const HEAD: &str = "#include <assert.h>
 #include <stdatomic.h>
 static atomic_int v[2];
 static int datum, copy, hit[3];
+#define PUT(at, order) atomic_store_explicit(at, 1, memory_order_##order)
 #define STORE(at, order) atomic_store_explicit(at, 1, order)
 static int get(atomic_int *at, memory_order order) { return atomic_load_explicit(at, order); }
 static int add(atomic_int *at, memory_order order) { return atomic_fetch_add_explicit(at, 2, order); }
@@ -64,6 +65,9 @@ fn source(sketch: &Sketch, rng: &mut Rng) -> String {
             let call = match (deed, rng.bool()) {
                 (Deed::Load, true) => format!("get({at}, {order})"),
                 (Deed::Load, false) => format!("atomic_load_explicit({at}, {order})"),
+                (Deed::Store, true) if rng.bool() && order.starts_with("memory") => {
+                    format!("PUT({at}, {})", order.replace("memory_order_", ""))
+                }
                 (Deed::Store, true) => format!("STORE({at}, {order})"),
                 (Deed::Store, false) => format!("atomic_store_explicit({at}, 1, {order})"),
                 (Deed::Add, true) => format!("add({at}, {order})"),
@@ -131,6 +135,13 @@ fn no_repair_is_cheaper_than_the_one_found() {
         };
         let cost: u32 = changes.iter().map(cost).sum();
         assert_eq!(report["cost"], cost, "{case}");
+        // The oracle has no wrappers, in which one fence can serve several calls.
+        let is_in_wrapper =
+            |it: &serde_json::Value| it["line"].as_u64() <= Some(HEAD.lines().count() as u64);
+        assert!(
+            changes.iter().any(is_in_wrapper) || sketch.with_gaps().can_pass(model, 0, cost),
+            "{case}"
+        );
         assert!(!sketch.with_gaps().can_pass(model, 0, cost - 1), "{case}");
     }
 }

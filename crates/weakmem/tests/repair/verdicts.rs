@@ -98,7 +98,7 @@ fn a_cat_file_is_not_trusted_to_be_monotone() {
 fn counterexamples_spare_most_checks() {
     let bench = Bench::programs(&["spellings.c"]);
     let report = bench.repair("spellings.c --json -- -Iinclude -DFROM_FLAG=0").json();
-    assert_eq!(report["cost"], 12);
+    assert_eq!(report["cost"], 13);
     assert!(
         report["checks"].as_u64() < Some(15) && report["skipped"].as_u64() > Some(0),
         "{report}"

@@ -1,7 +1,7 @@
 // Members, operators, and a template that is used twice. With -DWEAK, three orders are missing.
 #include <atomic>
 #include <cassert>
-#include <thread>
+#include <pthread.h>
 
 #ifdef WEAK
 constexpr auto kTake = std::memory_order_relaxed;
@@ -47,14 +47,16 @@ void visit() {
 }
 
 int main() {
-    std::thread other([] {
+    pthread_t other;
+    pthread_create(&other, nullptr, [](void *) -> void * {
         number.store(1);
         letter.store(1);
         visit();
-    });
+        return nullptr;
+    }, nullptr);
     assert(number.load() == 1 && letter.load() == 1);
     visit();
-    other.join();
+    pthread_join(other, nullptr);
     int two = visits;
     assert(visits.compare_exchange_strong(two, 0) && two == 2);
 }

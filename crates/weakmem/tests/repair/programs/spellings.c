@@ -20,7 +20,7 @@ static void left(void) {
     data[2] = 1; atomic_store_explicit(&c, 1, LAZY);
     data[3] = 1; __atomic_exchange_n(&raw, 1, ON_SWAP);
     data[4] = 1; atomic_store_explicit(&d, 1, FROM_FLAG);
-    data[5] = 1; atomic_store(&e, 1);
+    data[5] = 1; SET(e, relaxed);
 }
 
 static void right(void) {

@@ -4,6 +4,7 @@
 #define PEEK(flag) \
     atomic_load_explicit(&(flag), memory_order_relaxed)
 #define RAISE(flag, order) atomic_store_explicit(&(flag), 1, order)
+#define SET(flag, order) atomic_store_explicit(&(flag), 1, memory_order_##order)
 
 static inline int get(atomic_int *flag, memory_order order) {
     return atomic_load_explicit(flag, order);
