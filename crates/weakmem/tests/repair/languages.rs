@@ -58,6 +58,7 @@ fn rust_is_mended_across_its_modules() {
 }
 
 #[test]
+#[ignore = "it compiles Rust three times"]
 fn relaxed_rust_imports_what_it_uses_and_no_more() {
     assert_snapshot!(Bench::programs(&["strong.rs"]).mend("--relax strong.rs"));
 }

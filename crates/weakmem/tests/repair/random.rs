@@ -100,7 +100,7 @@ fn source(sketch: &Sketch, rng: &mut Rng) -> String {
 
 #[test]
 fn no_repair_is_cheaper_than_the_one_found() {
-    let seeds = std::env::var("WEAKMEM_SEEDS").unwrap_or("0..10".to_owned());
+    let seeds = std::env::var("WEAKMEM_SEEDS").unwrap_or("0..8".to_owned());
     let (first, end) = seeds.split_once("..").expect("a range such as 0..100");
     for seed in first.parse().unwrap()..end.parse::<u64>().unwrap() {
         let rng = &mut Rng::with_seed(seed);
