@@ -15,6 +15,7 @@ mod ir;
 mod library;
 mod link;
 mod lower;
+mod mapped;
 mod parse;
 mod program;
 mod rust;
@@ -27,6 +28,7 @@ use std::{ffi::OsString, sync::Arc};
 pub use compiled::Compiled;
 pub use includes::includes;
 pub use library::{Declaration, Language, Library, Plain, load_library};
+pub use mapped::{Mapped, Position};
 pub use rust::Test;
 
 /// The program to load.

@@ -12,6 +12,7 @@ pub mod comparison;
 pub mod hardware;
 mod history;
 mod json;
+pub mod mending;
 pub mod picture;
 mod progress;
 pub mod proof;
