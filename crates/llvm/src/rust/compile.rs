@@ -19,6 +19,8 @@ const REQUIRED: &[&str] = &[
     "-Clto=fat",
     "--emit=llvm-ir,link",
     "-Clinker=true",
+    // The object file holds bitcode only. Machine code would take as long as all the rest.
+    "-Clinker-plugin-lto",
 ];
 
 /// The IR of a crate, and the warnings about it.
