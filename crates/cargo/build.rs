@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-const LOOM: &str = "../loom/src";
+/// A link to the sources of the crate `loom`, by which `cargo package` copies them into this one.
+const LOOM: &str = "loom";
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed={LOOM}");
