@@ -150,7 +150,7 @@ struct Compiler<'a> {
 
 impl<'a> Compiler<'a> {
     fn new(request: &'a Request) -> Result<Self, Diagnostic> {
-        let found = || find_clang(&env::var_os("PATH")?).map(PathBuf::into_os_string);
+        let found = || default_clang().map(PathBuf::into_os_string);
         let program = request.compiler.clone().or_else(found).ok_or_else(|| {
             Diagnostic::new(format!("there is no clang on PATH: {HOW_TO_GET_CLANG}"))
         })?;
@@ -273,6 +273,11 @@ fn targets_x86_64(compiler: &OsStr, flags: &[OsString]) -> bool {
     let name = Path::new(compiler).file_name().and_then(OsStr::to_str);
     let triple = stated.or(name.filter(|name| name.contains("-linux-")));
     triple.map_or(cfg!(target_arch = "x86_64"), |triple| triple.starts_with("x86_64"))
+}
+
+/// The compiler of a [`Request`] that names none.
+pub fn default_clang() -> Option<PathBuf> {
+    find_clang(&env::var_os("PATH")?)
 }
 
 /// `clang` in a list of folders, or else the newest `clang-NN` there.

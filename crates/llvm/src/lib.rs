@@ -22,6 +22,7 @@ use source::Diagnostic;
 use std::path::{Path, PathBuf};
 use std::{ffi::OsString, sync::Arc};
 
+pub use driver::default_clang;
 pub use library::{Declaration, Language, Library, Plain, load_library};
 pub use rust::Test;
 

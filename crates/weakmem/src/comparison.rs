@@ -17,11 +17,10 @@ pub use compare::{
     Amount, Found, Language, Mapping, Model, Outcome, Question, Restrictions, Settings, search,
 };
 
-use crate::simulator::{self, ModelName, Setup, Simulator, Spare, Test};
+use crate::simulator::{self, ModelName, Setup, Simulator, Test};
 use crate::{Diagnostic, Location};
 use cat::{Library, Origin, Syntax};
 use std::path::Path;
-use std::sync::atomic::AtomicBool;
 
 /// A built-in model or a cat file, with its simulator.
 pub struct Named {
@@ -110,8 +109,7 @@ impl Model for Named {
     }
 
     fn run(&self, test: &Test) -> Result<simulate::Outcome, Diagnostic> {
-        let simulation = self.simulator.run(test, None, &Spare::new(0), &AtomicBool::new(false))?;
-        Ok(simulation.expect("nothing stops it").outcome)
+        Ok(self.simulator.simulate(test)?.outcome)
     }
 }
 

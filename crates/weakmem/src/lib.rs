@@ -1,24 +1,35 @@
 //! Is this concurrent code right on weakly ordered memory?
 //!
-//! The public face of the workspace: [`load`] a program, [`check`] it, and show the [`Outcome`]
-//! with a [`Report`]. One that never ends needs the [`stateful`] engine, or a [`proof`].
-//! Litmus tests run in the [`simulator`], and a [`comparison`] finds them, and a design of
-//! [`hardware`] runs them. The `weakmem` binary adds arguments, limits and an exit status. This crate may depend on every other.
+//! [`load`] a program, [`check`] it, and show the [`Outcome`] with a [`Report`]:
 //!
-//! ```no_run
+//! ```
 //! use weakmem::{Model, Monitor, Report, Request, Settings};
 //!
-//! let request = Request { files: vec!["lock.c".into()], flags: Vec::new(), compiler: None };
+//! let request = Request { files: vec!["../../examples/spin_lock.c".into()], ..Request::default() };
 //! let program = weakmem::load(&request)?.program;
 //! let outcome = weakmem::check(&program, &Settings::new(Model::Rc11), &Monitor::default())?;
-//! print!("{}", Report::new(&outcome, Model::Rc11, Some(&*program))?.text(false));
+//! let report = Report::new(&outcome, Model::Rc11, Some(&*program))?;
+//! assert!(report.text(false).starts_with("ok"));
 //! # Ok::<(), weakmem::Diagnostic>(())
 //! ```
+//!
+//! Each other question has a module: [`stateful`] and [`proof`] for programs that never end,
+//! [`linearizability`] for libraries, [`simulator`] and [`comparison`] for litmus tests and models, and
+//! [`hardware`], [`coherence`], [`traces`] and [`runner`] for processors.
+//!
+//! Nothing here prints, exits or handles signals. Bad input is a [`Diagnostic`], and a bug in the
+//! checked program is an outcome. A [`Monitor`] stops a search from another thread. Deeply nested
+//! input needs [`with_large_stack`].
+//!
+//! The binaries add arguments, limits and an exit status. This crate may depend on every other.
 
+pub mod coherence;
 #[doc(hidden)]
 pub mod command;
 pub mod comparison;
+pub mod execution;
 pub mod hardware;
+pub mod linearizability;
 pub mod proof;
 pub mod runner;
 pub mod simulator;
@@ -38,6 +49,28 @@ pub use source::{Diagnostic, Location};
 pub use vm::{Options, PanicRule};
 
 use std::sync::Arc;
+
+/// The manual's page, so that its examples are run.
+#[cfg(doctest)]
+#[doc = include_str!("../library.md")]
+struct Manual;
+
+/// Runs `work` on a thread with a stack of 256 MB, as the command line does. Models, and the types
+/// and constants of programs, are read by recursion. Only the pages in use cost memory.
+///
+/// # Errors
+/// Those of `work`; or no thread can be started.
+pub fn with_large_stack<T: Send>(
+    work: impl FnOnce() -> Result<T, Diagnostic> + Send,
+) -> Result<T, Diagnostic> {
+    std::thread::scope(|scope| {
+        let builder = std::thread::Builder::new().stack_size(command::supervise::STACK_BYTES);
+        let thread = builder
+            .spawn_scoped(scope, work)
+            .map_err(|error| Diagnostic::new(format!("cannot start a thread: {error}")))?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
 
 /// Explores every execution of a program, or up to the first error.
 ///

@@ -1,11 +1,11 @@
 //! Safety under TSO for every size of buffer and every number of threads, and the writes to lock for it.
 //!
-//! ```no_run
+//! ```
 //! use weakmem::proof::{self, Model, Rmm, Settings, Verdict};
 //!
-//! let mut program = Rmm::load("dekker.rmm".as_ref())?;
+//! let mut program = Rmm::load("../../examples/flags.rmm".as_ref())?;
 //! let outcome = proof::prove(&mut program, &Settings::new(Model::Tso), &Default::default())?;
-//! println!("{}", matches!(outcome.verdict, Verdict::Safe(_)));
+//! assert!(!matches!(outcome.verdict, Verdict::Safe(_)));
 //! # Ok::<(), weakmem::Diagnostic>(())
 //! ```
 

@@ -126,6 +126,11 @@ impl Gpu {
         Gpu::open(api).map_err(|cause| Diagnostic::new(format!("cannot use the GPU: {cause}")))
     }
 
+    /// As the driver gives it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     fn open(api: Api) -> Called<Gpu> {
         let (mut device, mut name, mut context) = (0, [0u8; 256], null_mut());
         // SAFETY: they write one `int`, and fewer bytes than `name` has.

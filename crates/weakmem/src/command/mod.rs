@@ -4,6 +4,7 @@ pub mod batch;
 pub mod console;
 pub mod engine;
 pub mod files;
+pub mod manual;
 pub mod options;
 pub mod supervise;
 pub mod watch;

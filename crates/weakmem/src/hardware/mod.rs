@@ -1,12 +1,13 @@
 //! Running tests on a microarchitecture that is described in µspec.
 //!
-//! ```no_run
+//! ```
 //! use weakmem::hardware::{self, Finding, Loader};
 //!
-//! let design = hardware::design("store-buffer.uarch".as_ref())?;
-//! let case = Loader::new(Default::default())?.read("SB.litmus".as_ref(), &design, &|| false)?;
+//! let design = hardware::design("../../examples/uarch/store-buffer.uarch".as_ref())?;
+//! let test = "../../examples/litmus/store_buffering.litmus";
+//! let case = Loader::new(Default::default())?.read(test.as_ref(), &design, &|| false)?;
 //! let finding = hardware::examine(&design, &case.test, &|| false)?;
-//! let is_bug = !case.is_allowed && matches!(finding, Some(Finding::Observable(_)));
+//! assert!(case.is_allowed && matches!(finding, Some(Finding::Observable(_))));
 //! # Ok::<(), weakmem::Diagnostic>(())
 //! ```
 

@@ -1,8 +1,7 @@
 //! Running litmus tests: which model each gets, and the steps from a test to its outcomes.
 //!
 //! ```
-//! use std::sync::atomic::AtomicBool;
-//! use weakmem::simulator::{Setup, Simulator, Spare, Test};
+//! use weakmem::simulator::{Setup, Simulator, Test};
 //!
 //! let text = "X86 SB
 //! { }
@@ -12,8 +11,7 @@
 //! exists (0:EAX=0 /\\ 1:EAX=0)";
 //! let test = Test::parse("SB.litmus", text)?;
 //! let simulator = Simulator::new(Setup::default())?;
-//! let simulation = simulator.run(&test, None, &Spare::new(0), &AtomicBool::new(false))?.expect("not stopped");
-//! assert!(simulation.holds());
+//! assert!(simulator.simulate(&test)?.holds());
 //! # Ok::<(), weakmem::Diagnostic>(())
 //! ```
 
@@ -25,27 +23,28 @@ mod setup;
 mod unmatched;
 mod variants;
 
+pub use cat::Variants;
 pub use choice::ModelName;
 pub(crate) use choice::architectures;
 pub(crate) use dialect::Dialect;
 pub use files::{find, read, read_test};
-pub use litmus::{Quantifier, Test};
+pub use litmus::{Condition, Quantifier, State, Test};
 pub use model::BuiltIn;
 pub use report::simulation::{Events, Simulation, Style};
 pub use setup::{Setup, Shown};
-pub use simulate::{Effort, Spare};
+pub use simulate::{Effort, Outcome, Picture, Spare, Why};
 pub use variants::add_variant;
 
 use litmus::executable::Executable;
-use litmus::{Macros, Program, Settings, State};
+use litmus::{Macros, Program, Settings};
 use models::{Loaded, Models};
-use simulate::{Candidates, Options, Outcome};
+use simulate::{Candidates, Options};
 use source::Diagnostic;
 use std::collections::BTreeSet;
 use std::sync::atomic::AtomicBool;
 
 /// Runs tests under one [`Setup`], from any number of threads, and reads each model once. Models
-/// recurse deeply, so a thread that runs tests needs a stack of 256 MB.
+/// recurse deeply, so a thread that runs tests needs a [large stack](crate::with_large_stack).
 pub struct Simulator {
     setup: Setup,
     macros: Option<Macros>,
@@ -120,6 +119,15 @@ impl Simulator {
         let mut variants = self.variants(test)?;
         variants.insert("symbolic".into());
         Ok(models::load(&self.setup, test, &variants)?.cat)
+    }
+
+    /// Finds the outcomes of a test on this thread.
+    ///
+    /// # Errors
+    /// As for [`run`](Self::run).
+    pub fn simulate(&self, test: &Test) -> Result<Simulation, Diagnostic> {
+        let simulation = self.run(test, None, &Spare::new(0), &AtomicBool::new(false))?;
+        Ok(simulation.expect("nothing stops it"))
     }
 
     /// Finds the outcomes of a test with the help of spare cores, or `None` if `stop` is set first.

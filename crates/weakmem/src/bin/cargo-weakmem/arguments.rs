@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use weakmem::Test;
 use weakmem::command::engine::Choice;
+use weakmem::command::manual;
 use weakmem::command::options::{Common, EXIT_STATUS, Search};
 
 /// Is this concurrent Rust right on weakly ordered memory?
@@ -20,7 +21,11 @@ pub enum Command {
     /// Explore every execution of each test of a package
     #[command(after_help = EXIT_STATUS, args_override_self = true, visible_alias = "t")]
     #[command(mut_arg("timeout", |it| it.default_value("60").help("The time limit of each test")))]
-    Test(Options),
+    Test(Box<Options>),
+    /// Print the script by which bash, zsh or fish completes `cargo weakmem`
+    Completions(manual::Completions),
+    /// Write the man pages of `cargo weakmem`
+    Man(manual::Man),
 }
 
 #[derive(Debug, Args)]

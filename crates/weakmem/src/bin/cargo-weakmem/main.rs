@@ -3,14 +3,16 @@
 
 mod arguments;
 mod checker;
+mod completions;
 mod protocol;
 mod run;
 mod session;
 mod should_panic;
 
 use arguments::{Arguments, Command};
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use weakmem::command::console::{self, Format};
+use weakmem::command::manual;
 
 fn main() {
     match cargo::wrap_rustc() {
@@ -27,11 +29,15 @@ fn main() {
     if words.get(1).is_some_and(|word| word == "weakmem") {
         words.remove(1);
     }
-    let Arguments { command: Command::Test(options) } = Arguments::try_parse_from(words)
+    let Arguments { command } = Arguments::try_parse_from(words)
         .unwrap_or_else(|error| console::usage_error(&error, format));
-    let answer = match assignment {
-        Some(assignment) => checker::serve(&assignment, &options),
-        None => run::run(&options, format),
+    let answer = match (command, assignment) {
+        (Command::Test(options), Some(assignment)) => checker::serve(&assignment, &options),
+        (Command::Test(options), None) => run::run(&options, format),
+        (Command::Completions(it), _) => {
+            completions::script(it.shell).and_then(|script| manual::show_script(script, format))
+        }
+        (Command::Man(man), _) => manual::write_pages(&man, Arguments::command(), format),
     };
     match answer {
         Ok((text, status)) => console::finish(&text, status),

@@ -6,6 +6,7 @@ use clap::{Args, Parser, Subcommand};
 use std::ffi::OsString;
 use std::path::PathBuf;
 use weakmem::command::engine::Choice;
+use weakmem::command::manual;
 use weakmem::command::options::{Common, EXIT_STATUS, Search};
 
 /// Is this concurrent code right on weakly ordered memory?
@@ -71,6 +72,19 @@ pub enum Command {
         /// The model to print
         name: Option<String>,
     },
+    /// Say which of the compilers and tools that weakmem calls are found, and how to get the others
+    #[command(after_help = crate::doctor::EXIT_STATUS)]
+    Doctor(crate::doctor::Doctor),
+    /// Print the script by which a shell completes commands and options
+    Completions(manual::Completions),
+    /// Write a man page for each command
+    Man(manual::Man),
+}
+
+/// Every command with its options, those of `litmus` too.
+pub fn description() -> clap::Command {
+    <Arguments as clap::CommandFactory>::command()
+        .mut_subcommand("litmus", |_| crate::litmus::description())
 }
 
 #[derive(Debug, Args)]

@@ -4,6 +4,7 @@ mod arguments;
 mod check;
 mod coherence;
 mod compare;
+mod doctor;
 mod hardware;
 mod inputs;
 mod linearize;
@@ -20,7 +21,7 @@ use clap::error::{ContextKind, ContextValue};
 use console::Format;
 use std::path::PathBuf;
 use weakmem::Diagnostic;
-use weakmem::command::{Answer, console, watch};
+use weakmem::command::{Answer, console, manual, watch};
 
 fn main() {
     let format = Format::asked_for();
@@ -63,6 +64,11 @@ fn run(format: Format) -> Answer {
             litmus::run(words.into_iter())
         }
         Command::Models { name } => models::run(name.as_deref(), format),
+        Command::Doctor(doctor) => doctor::run(doctor, &arguments.common, format),
+        Command::Completions(it) => {
+            manual::show_script(manual::script(it.shell, arguments::description()), format)
+        }
+        Command::Man(man) => manual::write_pages(&man, arguments::description(), format),
     }
 }
 

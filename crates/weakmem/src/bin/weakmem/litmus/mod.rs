@@ -1,5 +1,6 @@
 //! `weakmem litmus`: workers run the tests, while the main thread prints and watches the limits.
 
+mod description;
 mod job;
 mod options;
 mod pictures;
@@ -8,6 +9,7 @@ mod printer;
 mod selection;
 mod table;
 
+pub use description::description;
 pub use table::HELP;
 
 use crate::Answer;
