@@ -115,7 +115,7 @@ fn trial_with(
     arguments.extend(row.get("cflags").into_iter().flat_map(|flags| flags.split_whitespace()));
     let name = format!("{table}/{}", arguments.join(" "));
 
-    let mut command = support::check(folder);
+    let mut command = crate::kept::weakmem("check", folder);
     command.args(["--json", "--strong-cas", "--timeout", "300"]);
     command.args(arguments);
     Trial::test(name, move || expected.met_by(&Run::of(&mut command)))

@@ -137,7 +137,7 @@ impl Case {
 
     /// `kept` is a folder by which two runs share one compilation of Rust, which is slow.
     fn execute(&self, kept: Option<&Path>) -> Run {
-        let mut command = support::weakmem(self.command, self.path.parent().expect("a folder"));
+        let mut command = crate::kept::weakmem(self.command, self.path.parent().expect("a folder"));
         if let Some(folder) = kept.filter(|_| std::env::var_os("RUSTC").is_none()) {
             command.env("RUSTC", support::tests().join("cases/rustc-once")).env("KEPT", folder);
         }

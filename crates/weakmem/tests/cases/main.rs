@@ -4,7 +4,9 @@
 mod corpus;
 mod expectation;
 mod headers;
+mod kept;
 mod native;
+#[allow(dead_code)]
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -14,6 +16,7 @@ use std::process::ExitCode;
 const ENDINGS: [&str; 4] = [".c", ".cpp", ".rs", ".ll"];
 
 fn main() -> ExitCode {
+    let _kept = kept::open();
     let trials = [headers::trials(), native::trials(), corpus::trials()];
     let arguments = libtest_mimic::Arguments::from_args();
     libtest_mimic::run(&arguments, trials.into_iter().flatten().collect()).exit_code()
