@@ -59,9 +59,10 @@ fn write_page(command: &Command, folder: &Path) -> Result<String, Diagnostic> {
         .source(concat!("weakmem ", env!("CARGO_PKG_VERSION")));
     let path = folder.join(page.get_filename());
     files::save(&path, |out| {
-        page.render(out)?;
+        let mut text = Vec::new();
+        page.render(&mut text)?;
         let last = command.get_after_help().map(ToString::to_string).unwrap_or_default();
-        out.write_all(sections(&last).as_bytes())
+        out.write_all(in_ascii(&(String::from_utf8_lossy(&text) + &*sections(&last))).as_bytes())
     })?;
     Ok(path.display().to_string())
 }
@@ -73,4 +74,13 @@ fn sections(text: &str) -> String {
         None => format!("\\&{}\n.br\n", line.trim().replace('\\', "\\e").replace('-', "\\-")),
     };
     text.lines().map(line).collect()
+}
+
+/// roff has no way to state an encoding.
+fn in_ascii(text: &str) -> String {
+    let spell = |it: char| match it.is_ascii() {
+        true => it.to_string(),
+        false => format!("\\[u{:04X}]", u32::from(it)),
+    };
+    text.chars().map(spell).collect()
 }

@@ -64,6 +64,7 @@ fn each_command_has_a_man_page_with_the_options_of_its_help() {
             for option in words.filter(|it| it.starts_with('-')) {
                 assert!(page.contains(option.trim_end_matches(',')), "{command} {option}");
             }
+            assert!(page.is_ascii(), "{command}");
             assert_eq!(help.contains("Exit status:"), page.contains(".SH \"EXIT STATUS\""));
         }
     }
