@@ -13,6 +13,7 @@ mod ir;
 mod library;
 mod link;
 mod lower;
+mod mapped;
 mod parse;
 mod program;
 mod rust;
@@ -24,6 +25,7 @@ use std::{ffi::OsString, sync::Arc};
 
 pub use driver::default_clang;
 pub use library::{Declaration, Language, Library, Plain, load_library};
+pub use mapped::{Mapped, Position};
 pub use rust::Test;
 
 /// The program to load.

@@ -30,6 +30,7 @@ pub mod comparison;
 pub mod execution;
 pub mod hardware;
 pub mod linearizability;
+pub mod mending;
 pub mod proof;
 pub mod runner;
 pub mod simulator;
