@@ -14,7 +14,8 @@
 //! ```
 //!
 //! Each other question has a module: [`stateful`] and [`proof`] for programs that never end,
-//! [`linearizability`] for libraries, [`simulator`] and [`comparison`] for litmus tests and models, and
+//! [`mending`] for repairs, [`linearizability`] for libraries,
+//! [`simulator`] and [`comparison`] for litmus tests and models, and
 //! [`hardware`], [`coherence`], [`traces`] and [`runner`] for processors.
 //!
 //! Nothing here prints, exits or handles signals. Bad input is a [`Diagnostic`], and a bug in the
