@@ -26,6 +26,7 @@ use std::path::{Path, PathBuf};
 use std::{ffi::OsString, sync::Arc};
 
 pub use compiled::Compiled;
+pub use driver::default_clang;
 pub use includes::includes;
 pub use library::{Declaration, Language, Library, Plain, load_library};
 pub use mapped::{Mapped, Position};

@@ -5,6 +5,7 @@ pub mod console;
 pub mod engine;
 pub mod files;
 pub mod long_run;
+pub mod manual;
 pub mod options;
 pub mod plan;
 pub mod reports;

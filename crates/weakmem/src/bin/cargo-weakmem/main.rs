@@ -3,6 +3,7 @@
 
 mod arguments;
 mod checker;
+mod completions;
 mod protocol;
 mod run;
 mod session;
@@ -11,6 +12,7 @@ mod should_panic;
 use arguments::{Arguments, Command};
 use clap::{CommandFactory, FromArgMatches};
 use weakmem::command::console::{self, Format};
+use weakmem::command::manual;
 use weakmem::command::reports::Invocation;
 
 fn main() {
@@ -28,14 +30,20 @@ fn main() {
     if words.get(1).is_some_and(|word| word == "weakmem") {
         words.remove(1);
     }
-    let (Arguments { command: Command::Test(options) }, matches) = Arguments::command()
+    let (Arguments { command }, matches) = Arguments::command()
         .try_get_matches_from(words)
         .and_then(|matches| Ok((Arguments::from_arg_matches(&matches)?, matches)))
         .unwrap_or_else(|error| console::usage_error(&error, format));
     let invocation = || Invocation::of(Arguments::command(), &matches);
-    let answer = match assignment {
-        Some(assignment) => checker::serve(&assignment, &options),
-        None => options.common.reports.around(invocation, format, || run::run(&options, format)),
+    let answer = match (command, assignment) {
+        (Command::Test(options), Some(assignment)) => checker::serve(&assignment, &options),
+        (Command::Test(options), None) => {
+            options.common.reports.around(invocation, format, || run::run(&options, format))
+        }
+        (Command::Completions(it), _) => {
+            completions::script(it.shell).and_then(|script| manual::show_script(script, format))
+        }
+        (Command::Man(man), _) => manual::write_pages(&man, Arguments::command(), format),
     };
     match answer {
         Ok((text, status)) => console::finish(&text, status),

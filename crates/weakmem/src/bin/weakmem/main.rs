@@ -4,6 +4,7 @@ mod arguments;
 mod check;
 mod coherence;
 mod compare;
+mod doctor;
 mod hardware;
 mod inputs;
 mod linearize;
@@ -25,7 +26,7 @@ use std::path::PathBuf;
 use weakmem::Diagnostic;
 use weakmem::command::options::Common;
 use weakmem::command::reports::Invocation;
-use weakmem::command::{Answer, console, watch};
+use weakmem::command::{Answer, console, manual, watch};
 
 fn main() {
     let format = Format::asked_for();
@@ -64,7 +65,15 @@ fn run(format: Format) -> Answer {
         _ if given > reports.report.len() => {
             Err(Diagnostic::new("give every --report after the command"))
         }
-        (Command::Generate(_) | Command::Work(_) | Command::Models { .. }, Some(option)) => {
+        (
+            Command::Generate(_)
+            | Command::Work(_)
+            | Command::Models { .. }
+            | Command::Doctor { .. }
+            | Command::Completions { .. }
+            | Command::Man { .. },
+            Some(option),
+        ) => {
             let command = matches.subcommand_name().unwrap_or_default();
             Err(Diagnostic::new(format!("`{command}` has no witness, so it takes no {option}")))
         }
@@ -116,6 +125,11 @@ fn dispatch(arguments: Arguments, mut words: Vec<OsString>, format: Format) -> A
             litmus::run(words.into_iter())
         }
         Command::Models { name } => models::run(name.as_deref(), format),
+        Command::Doctor(doctor) => doctor::run(doctor, &arguments.common, format),
+        Command::Completions(it) => {
+            manual::show_script(manual::script(it.shell, arguments::description()), format)
+        }
+        Command::Man(man) => manual::write_pages(&man, arguments::description(), format),
     }
 }
 
