@@ -30,6 +30,19 @@ pub fn check(
     settings: &Settings<'_>,
     monitor: &Monitor,
 ) -> Result<Outcome, Diagnostic> {
+    check_and_tell(task, settings, monitor, &mut |_| {})
+}
+
+/// As [`check`], and calls `tell` before each client.
+///
+/// # Errors
+/// As for [`check`].
+pub fn check_and_tell(
+    task: &mut Task,
+    settings: &Settings<'_>,
+    monitor: &Monitor,
+    tell: &mut dyn FnMut(&Account),
+) -> Result<Outcome, Diagnostic> {
     if !(1..=MOST_CALLS).contains(&task.account().size) {
         return Err(Diagnostic::new(format!("a client makes from 1 to {MOST_CALLS} calls")));
     }
@@ -38,7 +51,7 @@ pub fn check(
             "a library cannot be checked for leaks, by samples or under a bound on schedules";
         return Err(Diagnostic::new(message));
     }
-    task.run(settings, monitor, &mut |_| {}).map_err(|error| match error {
+    task.run(settings, monitor, tell).map_err(|error| match error {
         Error::Refused(diagnostic) => diagnostic,
         Error::Unconfirmed(why) => internal_error(&format!("a witness is wrong: {why}")),
     })

@@ -224,6 +224,7 @@ mod tests {
     use super::*;
     use crate::library::runtime;
     use graph::Area;
+    use graph::ThreadId;
 
     fn operands() -> Vec<u128> {
         let names = [1, 2, 3, 6].map(ThreadId).into_iter().flat_map(|it| {

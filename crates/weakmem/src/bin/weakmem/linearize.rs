@@ -4,7 +4,7 @@ use crate::Answer;
 use crate::console::Format;
 use crate::watch::Watch;
 use clap::Args;
-use linearize::{Account, BuiltIn, Error, Task};
+use linearize::{Account, BuiltIn, Task};
 use llvm::Compiled;
 use model::{Sequences, Tuned};
 use std::ffi::OsString;
@@ -88,14 +88,11 @@ pub fn run(arguments: Linearize, common: &Common, format: Format) -> Answer {
         move |(mut task, question), monitor| {
             let keeping = long_run.open(question, (&choice, &kept_model), &settings)?;
             keeping.run(&settings, |settings| {
-                let outcome = task.run(settings, monitor, &mut &tell);
+                let outcome = weakmem::linearizability::check_and_tell(
+                    &mut task, settings, monitor, &mut &tell,
+                );
                 tell(task.account());
-                outcome.map_err(|error| match error {
-                    Error::Refused(diagnostic) => diagnostic,
-                    Error::Unconfirmed(why) => {
-                        weakmem::internal_error(&format!("a witness is wrong: {why}"))
-                    }
-                })
+                outcome
             })
         },
     )?;
