@@ -14,6 +14,8 @@ use std::time::{Duration, Instant};
 /// However short the interval, saving takes no more than one part in so many of the time.
 const SAVING: u32 = 4;
 
+const RELEASE: &str = env!("CARGO_PKG_VERSION");
+
 /// All that decides what a check explores.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Identity {
@@ -44,6 +46,8 @@ impl Identity {
 #[derive(Serialize, Deserialize)]
 struct Contents {
     identity: Identity,
+    /// The version of weakmem that made it.
+    release: String,
     milestone: Option<Value>,
     /// Those since the milestone.
     searches: Vec<(Premises, Standing)>,
@@ -84,8 +88,16 @@ impl Checkpoint {
                 ..error
             })?;
         stored::remove_drafts(path);
+        if let Some(other) = found.as_ref().map(|it| &it.release).filter(|it| *it != RELEASE) {
+            listener(Notice::OtherRelease(other.clone()));
+        }
         let is_resumed = found.is_some();
-        let new = || Contents { identity: identity.clone(), milestone: None, searches: Vec::new() };
+        let new = || Contents {
+            identity: identity.clone(),
+            release: RELEASE.to_owned(),
+            milestone: None,
+            searches: Vec::new(),
+        };
         let checkpoint = Self {
             path: path.to_owned(),
             every,

@@ -166,6 +166,8 @@ impl Folder {
         if !self.file(Tray::Units, name).exists() {
             return Ok(());
         }
+        // Archives and git drop an empty folder. If it cannot be made, writing tells why.
+        let _ = fs::create_dir(self.tray(Tray::Results));
         stored::write(&self.file(Tray::Results, name), Kind::Result, &(assignment, result))
     }
 
@@ -201,6 +203,10 @@ impl Folder {
             Vec::from_iter(entries.flatten().filter_map(|it| name_of(&it.path(), tray)));
         names.sort_unstable();
         Ok(names)
+    }
+
+    pub(crate) fn clear(&self, tray: Tray) {
+        self.list(tray).into_iter().flatten().for_each(|name| self.remove(tray, name));
     }
 
     /// A file that stays is only looked at again.

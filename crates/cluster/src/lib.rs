@@ -28,6 +28,10 @@ pub enum Notice {
     Unsaved(Diagnostic),
     /// So many units have ended with no result, and are dealt again.
     Lost(usize),
+    /// Jobs wait for this reason, which is unlikely to pass by itself.
+    Stalled(String),
+    /// The checkpoint has work that this other release of weakmem has done.
+    OtherRelease(String),
     /// Something has failed that will be tried again.
     Setback(Diagnostic),
 }

@@ -4,7 +4,7 @@
 //! which units are alive, also to a command that did not submit them.
 
 use crate::folder::Tray;
-use crate::{Digest, Folder, Scheduler, UnitName, about};
+use crate::{Digest, Folder, Listener, Notice, Scheduler, UnitName};
 use source::Diagnostic;
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -18,8 +18,11 @@ const SCRIPT: &str = r#"#!/bin/sh
 exec >>"$5" 2>&1
 exec "$1" work --jobs "${SLURM_CPUS_ON_NODE:-1}" "$2/$3-$(($4 + SLURM_ARRAY_TASK_ID)).unit"
 "#;
-const SCRIPT_FILE: &str = "weakmem.sh";
 const LOG_FILE: &str = "weakmem.log";
+
+/// Parts of Slurm's reasons for waiting that do not pass by themselves.
+const STALLS: [&str; 7] =
+    ["Partition", "Held", "held", "Invalid", "Bad", "PerJob", "NeverSatisfied"];
 
 /// Slurm's default `MaxArraySize` allows so many.
 const LARGEST_ARRAY: usize = 1000;
@@ -41,22 +44,24 @@ pub struct Slurm {
     /// The user's own, for `sbatch`.
     options: Vec<OsString>,
     name: String,
-    asked: Instant,
+    asked: Option<Instant>,
+    listener: Listener,
+    /// The reasons for waiting that it has heard of.
+    told: BTreeSet<String>,
 }
 
 impl Slurm {
     /// # Errors
-    /// Slurm does not answer, or the folder cannot be written.
+    /// Slurm does not answer.
     pub fn new(
         folder: Folder,
         program: PathBuf,
         options: Vec<OsString>,
+        listener: Listener,
     ) -> Result<Self, Diagnostic> {
         let name = format!("weakmem-{}", Digest::of(&folder.path().as_os_str()).short());
-        let script = folder.path().join(SCRIPT_FILE);
-        std::fs::write(&script, SCRIPT)
-            .map_err(|it| about(&script, format!("cannot write it: {it}")))?;
-        let slurm = Self { folder, program, options, name, asked: Instant::now() };
+        let (asked, told) = Default::default();
+        let mut slurm = Self { folder, program, options, name, asked, listener, told };
         slurm.queue()?;
         Ok(slurm)
     }
@@ -73,11 +78,15 @@ impl Slurm {
         command
     }
 
-    fn queue(&self) -> Result<BTreeSet<UnitName>, Diagnostic> {
-        let options = ["--all", "--noheader", "--array", "--format=%k %K"];
+    fn queue(&mut self) -> Result<BTreeSet<UnitName>, Diagnostic> {
+        let options = ["--all", "--noheader", "--array", "--format=%k %K %r"];
         let lines = run(self.about_jobs("squeue").args(options))?;
         let unit = |line: &str| {
-            let (comment, task) = line.trim().split_once(' ')?;
+            let (comment, rest) = line.trim().split_once(' ')?;
+            let (task, reason) = rest.split_once(' ')?;
+            if STALLS.iter().any(|it| reason.contains(it)) && self.told.insert(reason.to_owned()) {
+                (self.listener)(Notice::Stalled(reason.to_owned()));
+            }
             let first = UnitName::parse(comment)?;
             Some(UnitName { index: first.index + task.parse::<usize>().ok()?, ..first })
         };
@@ -87,6 +96,10 @@ impl Slurm {
 
 impl Scheduler for Slurm {
     fn submit(&mut self, units: &[UnitName], slice: Duration) -> Result<(), Diagnostic> {
+        // Slurm keeps a copy of it.
+        let script = tempfile::NamedTempFile::new()
+            .and_then(|file| std::fs::write(&file, SCRIPT).map(|()| file))
+            .map_err(|it| Diagnostic::new(format!("cannot write to the temporary folder: {it}")))?;
         for array in units.chunks(LARGEST_ARRAY) {
             let first = array[0];
             let mut sbatch = Command::new("sbatch");
@@ -98,7 +111,7 @@ impl Scheduler for Slurm {
                 .arg(format!("--comment={first}"))
                 .arg(format!("--array=0-{}", array.len() - 1))
                 .arg("--chdir")
-                .args([self.folder.path(), &self.folder.path().join(SCRIPT_FILE), &self.program])
+                .args([self.folder.path(), script.path(), &self.program])
                 .arg(self.folder.tray(Tray::Units))
                 .args([first.batch.to_string(), first.index.to_string()])
                 .arg(self.folder.path().join(LOG_FILE));
@@ -108,9 +121,9 @@ impl Scheduler for Slurm {
     }
 
     fn alive(&mut self, slice: Duration) -> Option<Result<BTreeSet<UnitName>, Diagnostic>> {
-        (self.asked.elapsed() >= interval(slice, QUEUE_LOOKS)).then(|| {
+        self.asked.is_none_or(|asked| asked.elapsed() >= interval(slice, QUEUE_LOOKS)).then(|| {
             let alive = self.queue();
-            self.asked = Instant::now();
+            self.asked = Some(Instant::now());
             alive
         })
     }
@@ -123,6 +136,7 @@ impl Scheduler for Slurm {
     fn cancel(&mut self) {
         // A job that escapes ends with its slice.
         let _ = run(&mut self.about_jobs("scancel"));
+        self.asked = None;
     }
 
     fn advice(&self) -> String {

@@ -29,7 +29,7 @@ pub trait Scheduler: Send {
     /// Some may not have been taken.
     fn submit(&mut self, units: &[UnitName], slice: Duration) -> Result<(), Diagnostic>;
 
-    /// The units that wait or run, if it is time to ask.
+    /// The units that wait or run, if it is time to ask. It is at first, and after `cancel`.
     fn alive(&mut self, slice: Duration) -> Option<Result<BTreeSet<UnitName>, Diagnostic>>;
 
     /// Lets some time pass. Says whether any results can come meanwhile.
@@ -92,6 +92,12 @@ impl Cluster {
     /// What it saves to.
     pub fn checkpoint(&self) -> &Checkpoint {
         &self.checkpoint
+    }
+
+    /// After a verdict: removes what earlier commands have left.
+    pub fn close(&self) {
+        lock(&self.scheduler).cancel();
+        [Tray::Units, Tray::Results].into_iter().for_each(|tray| self.folder.clear(tray));
     }
 
     /// Why it has stopped the search, if the fault is the cluster's.
@@ -157,8 +163,9 @@ struct Spread<'a> {
 impl Spread<'_> {
     fn run(&mut self) -> Result<(), Diagnostic> {
         let Cluster { checkpoint, terms, listener, .. } = self.cluster;
+        let alive = self.scheduler.alive(Duration::ZERO).and_then(Result::ok);
         self.collect()?;
-        self.adopt()?;
+        self.adopt(alive.as_ref())?;
         checkpoint.note(self.premises, self.ledger.standing.clone());
         checkpoint.save()?;
         let mut has_submitted = false;
@@ -198,8 +205,7 @@ impl Spread<'_> {
     fn wind_up(mut self) -> Standing {
         let (folder, is_over) = (&self.cluster.folder, self.ledger.standing.is_over());
         if is_over {
-            let units = folder.list(Tray::Units).into_iter().flatten();
-            units.for_each(|name| folder.remove(Tray::Units, name));
+            folder.clear(Tray::Units);
         }
         self.save();
         self.scheduler.cancel();
@@ -213,12 +219,13 @@ impl Spread<'_> {
         unit.identity == self.cluster.identity && unit.premises == *self.premises
     }
 
-    /// Takes over the units of an earlier command.
-    fn adopt(&mut self) -> Result<(), Diagnostic> {
+    /// Takes over the units of an earlier command, but for those that are known to have no job.
+    fn adopt(&mut self, alive: Option<&BTreeSet<UnitName>>) -> Result<(), Diagnostic> {
         let folder = &self.cluster.folder;
         for name in folder.list(Tray::Units)? {
             self.batch = self.batch.max(name.batch);
             let unit = folder.unit(name).ok().flatten().filter(|unit| self.is_ours(unit));
+            let unit = unit.filter(|_| alive.is_none_or(|alive| alive.contains(&name)));
             if !unit.is_some_and(|unit| self.ledger.adopt(name, unit.part)) {
                 folder.remove(Tray::Units, name);
             }

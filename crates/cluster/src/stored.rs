@@ -91,6 +91,9 @@ fn replace(path: &Path, parts: &[&[u8]]) -> io::Result<()> {
         .permissions(Permissions::from_mode(0o666))
         .tempfile_in(folder)?;
     parts.iter().try_for_each(|part| draft.write_all(part))?;
+    if let Ok(old) = path.metadata() {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
     draft.as_file().sync_all()?;
     draft.persist(&path)?;
     // Some network file systems cannot sync a folder, and need not.

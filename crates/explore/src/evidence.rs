@@ -2,6 +2,7 @@
 
 use crate::cache::EdgeId;
 use crate::clock::Clock;
+use crate::crossings::Crossings;
 use crate::facts::Facts;
 use crate::plan::Manner;
 use crate::trail::LocationId;
@@ -18,17 +19,22 @@ impl<C: Clock> World<'_, C> {
                 self.shadow.lagged(self.cache.footprint(edge), *behind);
             }
         }
-        self.check_windows();
-        let is_unordered = |it: &LocationId| self.trail.histories[*it].manner == Manner::Stores;
-        let needs_last_store =
-            self.layout.plan.has_manners() && self.read_plainly().iter().any(is_unordered);
+        let mut crossings = self.crossings_of_twins();
+        let layout = &self.layout;
+        if layout.plan.has_manners() {
+            let is_unordered = |address| layout.manner(address) == Manner::Stores;
+            crossings.unordered.extend(self.shadow.atomic_words(is_unordered));
+            let reads = self.shadow.words_read(&self.cache.items);
+            crossings.read.extend(reads.filter(|(word, _)| layout.plan.has_stores_near(*word)));
+        }
         let (reduced, families) = (self.reduced, self.twins.families);
-        Facts { reduced, families, needs_last_store, ..self.shadow.into_facts() }
+        Facts { reduced, families, crossings, ..self.shadow.into_facts() }
     }
 
     /// The twins that have turned out to differ, and their families.
     pub fn unlike_twins(&mut self) -> BTreeSet<ThreadId> {
-        self.check_windows();
+        let crossings = self.crossings_of_twins();
+        self.twins.families.singled_out.extend(crossings.contested());
         self.twins.families.broken(self.shadow.distinguished())
     }
 
@@ -37,18 +43,21 @@ impl<C: Clock> World<'_, C> {
         self.shadow.locations_read(&self.cache.items)
     }
 
-    /// Singles out the twins beside a window that another thread could have noticed.
-    fn check_windows(&mut self) {
-        if self.twins.windows.is_empty() {
-            return;
+    fn crossings_of_twins(&self) -> Crossings {
+        let (mut crossings, cache) = (Crossings::default(), &self.cache);
+        if self.twins.families.is_empty() && !self.layout.plan.has_twins {
+            return crossings;
         }
-        let cache = &self.cache;
-        let stretch = |edge: EdgeId| (cache.runners[edge], cache.footprint(&cache.edges[edge]));
-        let windows = self.twins.windows.iter().map(|(edge, twin)| {
-            let (thread, items) = stretch(*edge);
-            (thread, items, *twin)
-        });
-        let all = (1..cache.edges.end().0).map(EdgeId).map(stretch);
-        self.twins.families.singled_out.extend(self.shadow.contested(windows, all));
+        let touches = |edge: EdgeId| {
+            let touches = self.shadow.touches(cache.footprint(&cache.edges[edge]));
+            touches.map(move |touch| (touch, cache.runners[edge]))
+        };
+        for &(edge, twin) in &self.twins.windows {
+            crossings.windows.extend(touches(edge).map(|(touch, thread)| (touch, thread, twin)));
+        }
+        let all = (1..cache.edges.end().0).map(EdgeId).flat_map(touches);
+        crossings.plain.extend(FxHashSet::from_iter(all));
+        crossings.atomic.extend(self.shadow.atomic_words(|_| true));
+        crossings
     }
 }

@@ -1,5 +1,6 @@
 //! What a search notices along the way, whichever worker sees it.
 
+use crate::crossings::Crossings;
 use crate::omissions::Omissions;
 use crate::twins::Families;
 use graph::{Bound, Reduction, Reductions, ThreadId};
@@ -21,8 +22,7 @@ pub struct Facts {
     /// The reductions that took effect.
     pub reduced: Reductions,
     pub families: Families,
-    /// A stretch has read plainly what the last of some unordered stores left.
-    pub needs_last_store: bool,
+    pub crossings: Crossings,
 }
 
 impl Facts {
@@ -33,7 +33,7 @@ impl Facts {
         self.distinguished.extend(other.distinguished);
         self.omissions.absorb(other.omissions);
         self.families.absorb(other.families);
-        self.needs_last_store |= other.needs_last_store;
+        self.crossings.absorb(other.crossings);
         self.reduced = self.reduced.union(other.reduced);
     }
 
@@ -41,14 +41,11 @@ impl Facts {
     pub fn refuted(&self, program: &Program) -> Option<Reduction> {
         // What is known of a lock goes by its address, which would move with its twin.
         let owners = program.polled_locks().into_iter().filter_map(|lock| lock.owner());
-        if !self
-            .families
-            .broken(&self.distinguished.iter().copied().chain(owners).collect())
-            .is_empty()
-        {
+        let odd = self.distinguished.iter().copied().chain(owners);
+        if !self.families.broken(&odd.chain(self.crossings.contested()).collect()).is_empty() {
             return Some(Reduction::Symmetry);
         }
-        self.needs_last_store.then_some(Reduction::Writes)
+        self.crossings.needs_last_store().then_some(Reduction::Writes)
     }
 
     /// The sizes at which the program could tell that an address was reused.

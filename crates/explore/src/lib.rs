@@ -10,6 +10,7 @@
 mod agenda;
 mod cache;
 mod clock;
+mod crossings;
 mod driver;
 mod evidence;
 mod export;

@@ -40,6 +40,8 @@ pub struct Plan {
     /// The threads that looked like others, and turned out to differ.
     pub unlike: BTreeSet<ThreadId>,
     pub is_scouted: bool,
+    /// The scout has seen twins.
+    pub has_twins: bool,
     withdrawals: u32,
 }
 
@@ -50,6 +52,12 @@ impl Plan {
 
     pub fn has_manners(&self) -> bool {
         !self.manners.is_empty()
+    }
+
+    /// Whether a location with unordered stores may reach into the word at an address.
+    pub fn has_stores_near(&self, word: u64) -> bool {
+        let near = Address(word.saturating_sub(8))..Address(word + 8);
+        self.manners.range(near).any(|(_, manner)| *manner == Manner::Stores)
     }
 
     pub fn adopt(&mut self, address: Address, manner: Manner) {

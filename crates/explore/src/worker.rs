@@ -185,6 +185,10 @@ impl<'a, C: Clock> Worker<'a, C> {
             if !more || self.pool.cancels(|| self.search.path()) {
                 return Ok(());
             }
+            // A search that is not kept has no pause to wait for.
+            if shift.is_none() && self.job.monitor.is_winding_up() {
+                self.job.monitor.stop(self.job.monitor.cause());
+            }
             self.search.take_turn()?;
             if self.search.scout.is_some() {
                 continue;

@@ -80,10 +80,14 @@ fn decide(frontend: &Arc<dyn Frontend>, settings: &Settings<'_>, monitor: &Monit
         Verdict::Inconclusive(Cut::Loop(_)) => verdict = check.last_resort().unwrap_or(verdict),
         _ => {}
     }
-    if matches!(verdict, Verdict::Inconclusive(Cut::Loop(_)))
-        && let Some(outcome) = with_reversals(frontend, settings, monitor)
-    {
-        return outcome;
+    if matches!(verdict, Verdict::Inconclusive(Cut::Loop(_))) {
+        if let Some(outcome) = with_reversals(frontend, settings, monitor) {
+            return outcome;
+        }
+        // That search might have shown the loop to be a wait, and a later run can take it up.
+        if monitor.is_stopped() && settings.keeper.is_some() {
+            return Outcome::new(Verdict::Inconclusive(monitor.cause()), monitor.progress().counts);
+        }
     }
     counting.program.packs_arguments = false;
     let samples = check.samples_for(&mut verdict, &counting, is_straight);

@@ -2,17 +2,10 @@
 
 use super::footprint::{Item, Role};
 use super::{Bytes, Shadow, WordId};
+use crate::crossings::Touch;
 use crate::trail::LocationId;
-use graph::ThreadId;
-use rustc_hash::{FxHashMap, FxHashSet};
-
-/// A stretch's claim to some bytes, and what is at stake if another thread crosses it.
-struct Claim<T> {
-    bytes: Bytes,
-    writes: bool,
-    thread: ThreadId,
-    stake: T,
-}
+use graph::Address;
+use rustc_hash::FxHashSet;
 
 impl Shadow<'_> {
     /// The words that an item touches, with the bytes and whether it changes them.
@@ -39,36 +32,43 @@ impl Shadow<'_> {
         self.locations[location].halves().map(|(word, bytes)| (word.0, bytes.0))
     }
 
-    /// The stakes of those `private` stretches that conflict with an atomic access, or with one of
-    /// `all` that another thread makes.
-    pub fn contested<'i, T: Copy>(
-        &self,
-        private: impl Iterator<Item = (ThreadId, &'i [Item], T)>,
-        all: impl Iterator<Item = (ThreadId, &'i [Item])>,
-    ) -> Vec<T> {
-        let (mut claims, mut lost) = (FxHashMap::<_, Vec<_>>::default(), Vec::new());
-        for (thread, items, stake) in private {
-            for (word, bytes, writes) in items.iter().flat_map(|item| self.touched(item)) {
-                claims.entry(word).or_default().push(Claim { bytes, writes, thread, stake });
-                lost.extend(self.locations_on(word, bytes).next().map(|_| stake));
+    fn address_of(&self, word: WordId) -> u64 {
+        self.hazard(word, Bytes::ALL).address.0
+    }
+
+    /// What a stretch does, by address.
+    pub fn touches<'s>(&'s self, items: &'s [Item]) -> impl Iterator<Item = Touch> {
+        items.iter().filter_map(|item| match item.role {
+            Role::Allocate | Role::Revive | Role::End | Role::Retire => {
+                let block = &self.blocks.all[item.block];
+                Some(Touch::Block { first: block.base, end: block.base + block.size })
             }
-        }
-        for (thread, items) in all {
-            for (word, bytes, writes) in items.iter().flat_map(|item| self.touched(item)) {
-                let crossed = claims.get(&word).into_iter().flatten().filter(|claim| {
-                    claim.thread != thread && claim.bytes.meets(bytes) && (claim.writes || writes)
-                });
-                lost.extend(crossed.map(|claim| claim.stake));
-            }
-        }
-        lost
+            _ => self.touched(item).next().map(|(word, bytes, writes)| Touch::Word {
+                word: self.address_of(word),
+                bytes: bytes.0,
+                writes,
+            }),
+        })
+    }
+
+    /// The words of the locations whose addresses pass a test, each with its bytes there.
+    pub fn atomic_words(&self, test: impl Fn(Address) -> bool) -> impl Iterator<Item = (u64, u8)> {
+        let locations = self.locations.iter().filter(move |it| it.size > 0 && test(it.address));
+        locations.flat_map(|it| it.halves()).map(|(word, bytes)| (self.address_of(word), bytes.0))
+    }
+
+    /// Those that the items read, in the same form.
+    pub fn words_read<'s>(&'s self, items: &'s [Item]) -> impl Iterator<Item = (u64, u8)> {
+        reads(items).map(|it| (self.address_of(it.word), it.bytes.0))
     }
 
     /// The locations that one of the items reads.
     pub fn locations_read(&self, items: &[Item]) -> FxHashSet<LocationId> {
-        let reads = items
-            .iter()
-            .filter(|it| matches!(it.role, Role::Read | Role::Expect | Role::Speculative));
-        reads.flat_map(|it| self.locations_on(it.word, it.bytes)).map(|(id, _)| id).collect()
+        let locations = reads(items).flat_map(|it| self.locations_on(it.word, it.bytes));
+        locations.map(|(id, _)| id).collect()
     }
+}
+
+fn reads(items: &[Item]) -> impl Iterator<Item = &Item> {
+    items.iter().filter(|it| matches!(it.role, Role::Read | Role::Expect | Role::Speculative))
 }

@@ -124,7 +124,9 @@ impl LongRun {
         let (scheduler, shortest): (Box<dyn Scheduler>, _) = match runner {
             Runner::Slurm => {
                 let program = std::env::current_exe().map_err(|it| lost("this program", it))?;
-                (Box::new(Slurm::new(folder.clone(), program, self.sbatch.clone())?), head_start)
+                let slurm =
+                    Slurm::new(folder.clone(), program, self.sbatch.clone(), listener.clone())?;
+                (Box::new(slurm), head_start)
             }
             // Each round takes the user a step.
             Runner::Manual => (Box::new(ByHand), longest),
@@ -149,18 +151,20 @@ impl Keeping {
         };
         let outcome = check(&Settings { keeper: Some(keeper), ..settings.clone() })?;
         let is_saved = checkpoint.try_to_save();
-        if !matches!(&outcome.verdict, Verdict::Inconclusive(cut) if cut.is_stop()) {
-            return Ok(outcome);
+        let is_stopped = matches!(&outcome.verdict, Verdict::Inconclusive(cut) if cut.is_stop());
+        if let Keeping::Cluster(cluster, _) = self {
+            match cluster.failure() {
+                Some(failure) if is_stopped => return Err(failure),
+                _ if is_saved && !is_stopped => cluster.close(),
+                _ => {}
+            }
         }
-        if is_saved {
+        if is_saved && is_stopped {
             let path = checkpoint.path().display();
             let note = format!("saved in {path}: the same command goes on from there");
             console::note(&report::note_text(&note));
         }
-        match self {
-            Keeping::Cluster(cluster, _) => cluster.failure().map_or(Ok(outcome), Err),
-            _ => Ok(outcome),
-        }
+        Ok(outcome)
     }
 }
 
@@ -171,6 +175,14 @@ fn tell(notice: Notice) {
         Notice::Lost(count) => {
             format!("{count} jobs have ended with no result; their work is dealt again")
         }
+        Notice::Stalled(reason) => format!(
+            "Slurm does not start the jobs, for the reason {reason}: see to that, or stop this \
+             command and run it with another --slice or --sbatch"
+        ),
+        Notice::OtherRelease(release) => format!(
+            "the checkpoint was begun by weakmem {release}, whose work is taken on trust; if a \
+             wrong ok has been mended since, start afresh"
+        ),
         Notice::Setback(error) => format!("{error}; this will be tried again"),
     }));
 }

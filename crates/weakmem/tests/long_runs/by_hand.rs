@@ -65,15 +65,20 @@ fn a_unit_that_is_never_run_never_gives_ok() {
         work(&place, other.strip_suffix(".unit").unwrap());
         assert_eq!(place.run(&words).status, Some(3));
     }
-    work(&place, kept.strip_suffix(".unit").unwrap());
     // What is left can also be done here.
     assert_complete(&place.run("check swaps.ll --checkpoint run/weakmem.checkpoint"));
+    assert_complete(&place.run(&words));
+    assert_eq!(place.list("run/units"), [""; 0]);
 }
 
 #[test]
 fn an_error_in_any_unit_ends_the_search() {
     let place = Place::new();
-    let run = rounds(&place, "check late.c", |_, unit| _ = work(&place, unit));
+    let run = rounds(&place, "check late.c", |_, unit| {
+        // An archive drops the folder if it is empty.
+        let _ = fs::remove_dir(place.file("run/results"));
+        work(&place, unit);
+    });
     assert_eq!((run.status, &run.json()["error"]["kind"]), (Some(1), &"assertion".into()));
 }
 
@@ -87,6 +92,14 @@ fn linearize_has_the_local_report_and_its_units_need_no_sources() {
         fs::rename(&aside, &source).unwrap();
     });
     assert_eq!(run.json(), place.run(words).json());
+}
+
+#[test]
+fn units_that_wait_are_no_verdict_on_a_loop() {
+    let place = Place::new();
+    fs::copy(own("reversal.c"), place.file("reversal.c")).unwrap();
+    let run = rounds(&place, "check reversal.c", |_, unit| _ = work(&place, unit));
+    assert_eq!(run.status, Some(0), "{run:?}");
 }
 
 #[test]

@@ -49,6 +49,15 @@ fn the_general_checker_goes_on_too() {
     survives(8, "check late.c --model imm -- -DTURNS=3 -DFIXED");
 }
 
+#[test]
+fn whether_symmetry_holds_does_not_depend_on_where_the_search_is_cut() {
+    let place = Place::new();
+    fs::copy(own("window.c"), place.file("window.c")).unwrap();
+    let whole = place.run("check window.c --jobs 1");
+    let cut = place.run("check window.c --checkpoint saved --checkpoint-every 0.0001");
+    assert_eq!((whole.status, whole.json()), (Some(0), cut.json()));
+}
+
 /// Starts a check that never saves by itself, and ends it by a signal.
 fn interrupted(place: &Place, signal: &str) -> Run {
     let words = "check swaps.ll --no-reductions --checkpoint saved --checkpoint-every 1e9";
@@ -117,7 +126,7 @@ fn a_checkpoint_of_the_first_format_goes_on_from_where_it_was() {
     fs::copy(own("stored/1.checkpoint"), place.file("saved")).unwrap();
     // This only deals what is left, and so tells what was done.
     let dealt = place.run("check swaps.ll --checkpoint saved --cluster manual");
-    assert_eq!(dealt.json()["executions"], 586_348);
+    assert_eq!(dealt.json()["executions"], 569_703);
     assert_complete(&place.run("check swaps.ll --checkpoint saved"));
 }
 

@@ -61,7 +61,7 @@ fn the_count_is_the_local_one_whatever_happens(slurm: &Slurm) {
     assert!(wait_for(&mut first, || slurm.jobs("PD").iter().any(|job| !held.contains(job))));
     first.kill().unwrap();
     let first = Run::from(first.wait_with_output().unwrap());
-    assert!(first.stderr.contains("with no result"), "{first:?}");
+    assert!(["with no result", "JobHeld"].iter().all(|it| first.stderr.contains(it)), "{first:?}");
 
     // One unit is run here as well, while Slurm runs it. Their results wait for the next command.
     let unit = place.list("run/units").remove(0);

@@ -100,6 +100,7 @@ impl<C: Clock> Search<'_, C> {
             return Err(Box::new(Halt::Outgrown));
         }
         self.world.layout.plan.is_scouted = true;
+        self.world.layout.plan.has_twins = !self.world.twins.families.is_empty();
         if is_over && scout.leaves <= 1 {
             return Ok(());
         }
