@@ -9,6 +9,7 @@
 //! Depends on `llvm`, `optimize`, `bytecode`, `model`, `rmm`, `unbounded`, `finite`, `graph` and
 //! `source`, and on `explore` for its monitor.
 
+mod blame;
 mod code;
 mod locks;
 mod mend;
@@ -19,6 +20,6 @@ mod sources;
 mod text;
 
 pub use locks::{End, Repairs, repair};
-pub use mend::{Check, Goal, Job, Mending, mend};
+pub use mend::{Check, Goal, Job, Mending, Progress, mend};
 pub use search::{Doubt, Effort};
 pub use text::patch::{Change, Patch, Revision};

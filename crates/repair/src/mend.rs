@@ -8,11 +8,11 @@ use crate::text::patch::{Choice, Manner, Patch};
 use crate::text::{self, Names, Place, Scanned, Wanted};
 use bytecode::Frontend;
 use explore::Monitor;
-use graph::{Access, Event, Mode, Order, Outcome, Verdict};
+use graph::{Access, Counts, Cut, Event, Mode, Order, Outcome, Verdict};
 use llvm::Request;
 use model::{AnyModel, BuiltIn, Checker, Dialect};
 use source::{Diagnostic, Location, Site};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// Which way orders go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +38,24 @@ pub struct Job<'a> {
     pub check: Check<'a>,
     /// The one that `check` heeds.
     pub monitor: &'a Monitor,
+    /// Where it notes how far it has come.
+    pub progress: &'a Progress,
+}
+
+/// What is known of a program so far, for a caller that cannot wait for the end of a [`Job`].
+#[derive(Default)]
+pub struct Progress {
+    program: OnceLock<Arc<dyn Frontend>>,
+    fails: OnceLock<bool>,
+}
+
+impl Progress {
+    /// The result of a job that is given up now.
+    pub fn cut(&self, cut: Cut) -> Mending {
+        let outcome = Outcome::new(Verdict::Inconclusive(cut), Counts::default());
+        let fails = self.fails.get() == Some(&true);
+        Mending { fails, ..Mending::new(outcome, self.program.get().cloned()) }
+    }
 }
 
 /// What came of a [`Job`].
@@ -47,6 +65,8 @@ pub struct Mending {
     pub outcome: Outcome,
     /// The program that was checked, unless a limit came before there was one.
     pub program: Option<Arc<dyn Frontend>>,
+    /// The program as it is has been found to fail.
+    pub fails: bool,
     /// Empty unless the outcome is `Ok`.
     pub patch: Patch,
     /// What the orders and fences that can be varied cost, before the patch and after it.
@@ -66,7 +86,7 @@ impl Mending {
     /// A result with no patch.
     pub fn new(outcome: Outcome, program: Option<Arc<dyn Frontend>>) -> Mending {
         let (patch, cost, fixed, effort, doubt, warnings) = Default::default();
-        Mending { outcome, program, patch, cost, fixed, effort, doubt, warnings }
+        Mending { outcome, program, fails: false, patch, cost, fixed, effort, doubt, warnings }
     }
 
     fn decide(&mut self, Checked { program, outcome }: Checked) {
@@ -87,7 +107,10 @@ pub fn mend(job: &Job) -> Result<Mending, Diagnostic> {
         )));
     }
     let (sources, mapped) = Sources::load(job.request)?;
+    job.progress.program.get_or_init(|| mapped.program());
     let mut mending = Mending::new((job.check)(&mapped.program())?, Some(mapped.program()));
+    mending.fails = matches!(mending.outcome.verdict, Verdict::Violation(_));
+    job.progress.fails.get_or_init(|| mending.fails);
     mending.warnings = mapped.warnings.clone();
     let wanted = match (job.goal, &mending.outcome.verdict) {
         (Goal::Repair, Verdict::Violation(_)) => Wanted::Gaps,
@@ -103,13 +126,12 @@ pub fn mend(job: &Job) -> Result<Mending, Diagnostic> {
     let found = search(job, &probe, &mut judge, &mut mending);
     let gaps = probe.slots.iter().filter(|it| matches!(it.kind, Kind::Gap { .. })).count();
     mending.effort = Effort { orders: probe.slots.len() - gaps, gaps, ..judge.effort };
-    mending.doubt = judge.doubt;
+    mending.doubt =
+        judge.doubt.or(probe.slots.iter().any(|it| it.is_opaque).then_some(Doubt::Opaque));
     let orders = match found {
         Ok(orders) => orders,
         Err(Halt::Error(error)) => return Err(error),
         Err(Halt::Hopeless(orders, marked)) => {
-            let weak = weak_sites(&marked.outcome);
-            mending.fixed = probe.fixed(|_, site| weak.contains(&site));
             // The text of an assertion would show the markers.
             let patch = Patch::new(
                 &files,
@@ -117,9 +139,17 @@ pub fn mend(job: &Job) -> Result<Mending, Diagnostic> {
                 &choices(&places, &probe.slots, &orders),
                 Manner::SameLines,
             );
-            let fails = |it: &Checked| matches!(it.outcome.verdict, Verdict::Violation(_));
-            mending.decide(check(job, &sources, &patch).ok().filter(fails).unwrap_or(*marked));
-            return Ok(mending);
+            let checked = check(job, &sources, &patch).ok();
+            if checked.as_ref().is_none_or(|it| it.outcome.verdict != Verdict::Ok) {
+                // Each order that can be edited is `seq_cst` here.
+                let weak = weak_sites(&marked.outcome);
+                mending.fixed = probe.lines(|_, site| weak.contains(&site));
+                let fails = |it: &Checked| matches!(it.outcome.verdict, Verdict::Violation(_));
+                mending.decide(checked.filter(fails).unwrap_or(*marked));
+                return Ok(mending);
+            }
+            mending.doubt = Some(Doubt::Markers);
+            orders
         }
         Err(Halt::With(checked)) => {
             mending.decide(*checked);
@@ -152,8 +182,9 @@ fn search(
     if job.goal == Goal::Relax {
         let varied = Arc::new(probe.with(&Vec::from_iter(probe.slots.iter().map(|it| it.initial))));
         judge.insist(varied.clone())?;
-        let used = varied.lowered();
-        mending.fixed = probe.fixed(|function, _| used.contains(&function));
+        let (used, governed) = (varied.lowered(), probe.governed());
+        mending.fixed =
+            probe.lines(|function, site| used.contains(&function) && !governed.contains(&site));
         return search::relax(judge, |slot| slot.functions.iter().any(|it| used.contains(it)));
     }
     let found = search::strengthen(judge);
@@ -167,10 +198,10 @@ fn search(
     }
 }
 
-/// Those of the atomic accesses of a witness that are not `seq_cst`.
+/// Those of the atomic accesses and fences of a witness that are not `seq_cst`.
 fn weak_sites(outcome: &Outcome) -> Vec<Site> {
     let Verdict::Violation(witness) = &outcome.verdict else { return Vec::new() };
-    let is_weak = |event: &&Event| matches!(event.kind, graph::Kind::Access(Access { mode: Mode::Atomic(order), .. }) if order != Order::SeqCst);
+    let is_weak = |event: &&Event| matches!(event.kind, graph::Kind::Access(Access { mode: Mode::Atomic(order), .. }) | graph::Kind::Fence(order) if order != Order::SeqCst);
     witness.execution.events.iter().filter(is_weak).map(|it| it.origin.site).collect()
 }
 

@@ -1,20 +1,19 @@
 //! The program with a marker at each place, compiled once; and the orders in it that can be varied.
 
-use crate::code::flow::{self, Marked, Sink};
+use crate::blame;
+use crate::code::flow::{Follower, Marked, Sink};
 use crate::code::varied::{Marker, Markers, Variation, Varied};
 use crate::code::{self, Deed, Role};
 use crate::orders::{self, Orders};
 use crate::sources::Sources;
-use crate::text::{self, Form, Place, Written};
+use crate::text::{Form, Place, Written};
 use bytecode::FunctionId;
 use graph::Order;
 use llvm::{Language, Mapped};
 use rustc_hash::FxHashSet;
 use source::{Diagnostic, Location, Site};
 use std::collections::BTreeSet;
-
-/// How often places that do not compile with a marker are left out, and the rest is tried again.
-const ATTEMPTS: usize = 6;
+use std::ops::BitAnd;
 
 /// One order of the source that can be varied, however often it is compiled or run.
 #[derive(Clone, Debug)]
@@ -60,21 +59,38 @@ impl Slot {
 }
 
 /// That of a place's first marker.
-fn number(place: usize) -> usize {
+pub fn number(place: usize) -> usize {
     2 * place
 }
 
+/// The orders that all of some sinks take.
+fn legal_at(sinks: &[Sink], takes_relaxed_fence: bool) -> Orders {
+    let own = sinks.iter().filter(|it| !it.is_derived).map(|sink| match sink.role {
+        Role::Load | Role::Failure => Orders::READING,
+        Role::Store => Orders::WRITING,
+        Role::Fence if !takes_relaxed_fence => !Orders::only(Order::Relaxed),
+        Role::Fence | Role::Update => Orders::ANY,
+    });
+    own.fold(Orders::ANY, BitAnd::bitand)
+}
+
 /// `None` if the marker has no one order, or that governs nothing.
-fn slot(place: (usize, usize), form: &Form, language: Language, marked: Marked) -> Option<Slot> {
+fn slot(
+    place: (usize, usize),
+    form: &Form,
+    language: Language,
+    marked: Marked,
+    strays: &[Sink],
+) -> Option<Slot> {
     let Marked { orders, sites, functions, flow } = marked;
-    let (mut legal, successes) = (Orders::ANY, Vec::new());
+    let successes = Vec::new();
     if let Form::Gap(gap) = form {
         let sink = |site| Sink { site, role: Role::Fence, via: None, is_derived: false };
         let (kind, sinks) = (Kind::Gap { loops: gap.loops }, sites.into_iter().map(sink).collect());
         return Some(Slot {
             place,
             initial: Order::Relaxed,
-            legal,
+            legal: Orders::ANY,
             kind,
             sinks,
             is_opaque: false,
@@ -84,22 +100,19 @@ fn slot(place: (usize, usize), form: &Form, language: Language, marked: Marked) 
     }
     let initial = (*orders.first()?).filter(|&first| orders.iter().all(|&it| it == Some(first)))?;
     let is_removable = matches!(form, Form::Written(Written { fence: Some(_), .. }));
-    let mut kind = Kind::Access;
-    for sink in flow.sinks.iter().filter(|it| !it.is_derived) {
-        legal = legal
-            & match sink.role {
-                Role::Load | Role::Failure => Orders::READING,
-                Role::Store => Orders::WRITING,
-                Role::Fence if language == Language::Rust && !is_removable => {
-                    !Orders::only(Order::Relaxed)
-                }
-                Role::Fence | Role::Update => Orders::ANY,
-            };
-        if sink.role == Role::Fence {
-            kind = Kind::Fence { is_removable };
-        }
+    let is_fence = flow.sinks.iter().any(|it| !it.is_derived && it.role == Role::Fence);
+    let kind = if is_fence { Kind::Fence { is_removable } } else { Kind::Access };
+    let reached = [&flow.sinks[..], if flow.escapes { strays } else { &[] }].concat();
+    let is_opaque = flow.escapes || flow.is_examined || flow.is_returned && !reached.is_empty();
+    let mut legal = match reached.is_empty() {
+        // Every operation takes these.
+        true => Orders::of(&[Order::Relaxed, Order::SeqCst]),
+        false => legal_at(&reached, language != Language::Rust || is_removable),
+    };
+    if flow.is_for_signals {
+        legal = legal & Orders::at_least(initial);
     }
-    let (legal, sinks, is_opaque) = (legal | Orders::only(initial), flow.sinks, flow.is_lost);
+    let (legal, sinks) = (legal | Orders::only(initial), flow.sinks);
     (is_opaque || !sinks.is_empty()).then_some(Slot {
         place,
         initial,
@@ -126,60 +139,28 @@ fn are_paired(success: &Slot, failure: &Slot) -> bool {
         && success.sinks.iter().any(|one| failure.sinks.iter().any(|other| meet(one, other)))
 }
 
-/// The places on the lines that a compiler's messages name.
-fn blamed(message: &str, sources: &Sources, places: &[Place]) -> Vec<usize> {
-    let is_blamed = |place: &Place| {
-        let file = &sources.files[place.file];
-        let name = file.path.file_name().unwrap_or_default().to_string_lossy();
-        let mut lines = file.line(place.bytes.start)..=file.line(place.bytes.end);
-        lines.any(|line| message.contains(&format!("{name}:{line}:")))
-    };
-    (0..places.len()).filter(|&it| is_blamed(&places[it])).collect()
-}
-
-fn compile(sources: &Sources, places: &[Place]) -> Result<Mapped, Diagnostic> {
-    let (mut kept, mut attempts) = (BTreeSet::from_iter(0..places.len()), 1);
-    loop {
-        let texts = sources.files.iter().enumerate().map(|(index, file)| {
-            let own = kept.iter().filter(|&&it| places[it].file == index);
-            text::marked(
-                file,
-                index == 0,
-                &Vec::from_iter(own.map(|&it| (number(it), &places[it]))),
-            )
-        });
-        let error = match sources.compile(&Vec::from_iter(texts), Some(text::C_PRELUDE)) {
-            Ok(mapped) => return Ok(mapped),
-            Err(error) => error,
-        };
-        let mut blamed = blamed(&error.message, sources, places);
-        blamed.retain(|it| kept.remove(it));
-        attempts += 1;
-        if blamed.is_empty() || attempts > ATTEMPTS {
-            let message = format!(
-                "cannot vary the orders of this program, in a copy with a marker at each: {}",
-                error.message
-            );
-            return Err(Diagnostic { message, ..error });
-        }
-    }
-}
-
 pub struct Probe {
     mapped: Mapped,
     markers: Markers,
+    /// What the slots whose orders escape may govern.
+    strays: Vec<Sink>,
     /// In the order of their places.
     pub slots: Vec<Slot>,
 }
 
 impl Probe {
     pub fn new(sources: &Sources, places: &[Place]) -> Result<Probe, Diagnostic> {
-        let mapped = compile(sources, places)?;
+        let mapped = blame::compile(sources, places)?;
         let markers = Marker::all(&*mapped.program());
         let language = |place: usize| sources.files[places[place].file].language;
-        let slots = flow::marked(&mapped, &markers).into_iter().filter_map(|(number, marked)| {
+        let mut follower = Follower::new(&mapped, &markers);
+        let marked = follower.marked();
+        let escapes =
+            marked.values().any(|it| it.flow.escapes && it.orders.iter().all(Option::is_some));
+        let strays = if escapes { follower.strays() } else { Vec::new() };
+        let slots = marked.into_iter().filter_map(|(number, marked)| {
             let form = &places.get(number / 2)?.form;
-            slot((number / 2, number % 2), form, language(number / 2), marked)
+            slot((number / 2, number % 2), form, language(number / 2), marked, &strays)
         });
         let mut slots = Vec::from_iter(slots);
         for failure in 0..slots.len() {
@@ -188,7 +169,7 @@ impl Probe {
                 slots[failure].successes = paired.collect();
             }
         }
-        Ok(Probe { mapped, markers, slots })
+        Ok(Probe { mapped, markers, strays, slots })
     }
 
     fn variation(&self, orders: &[Order]) -> Variation {
@@ -225,17 +206,16 @@ impl Probe {
         Varied::new(self.mapped.program(), self.markers.clone(), variation)
     }
 
-    /// The lines of atomic operations whose order no slot governs. Where one is opaque, that is
-    /// not known.
-    pub fn fixed(&self, matters: impl Fn(FunctionId, Site) -> bool) -> Vec<Location> {
-        let sinks = self.slots.iter().flat_map(|it| &it.sinks).map(|it| it.site);
-        let (sinks, program) = (FxHashSet::<Site>::from_iter(sinks), self.mapped.program());
-        if self.slots.iter().any(|it| it.is_opaque && it.sinks.is_empty()) {
-            return Vec::new();
-        }
-        let fixed = code::deeds(&self.mapped).into_iter().filter(|&(function, site, deed)| {
-            deed != Deed::Call && matters(function, site) && !sinks.contains(&site)
-        });
+    /// The sites whose order a slot governs, or may.
+    pub fn governed(&self) -> FxHashSet<Site> {
+        self.slots.iter().flat_map(|it| &it.sinks).chain(&self.strays).map(|it| it.site).collect()
+    }
+
+    /// The lines of some of the user's atomic operations.
+    pub fn lines(&self, matters: impl Fn(FunctionId, Site) -> bool) -> Vec<Location> {
+        let (deeds, program) = (code::deeds(&self.mapped).into_iter(), self.mapped.program());
+        let fixed =
+            deeds.filter(|&(function, site, deed)| deed != Deed::Call && matters(function, site));
         let lines = fixed.filter_map(|it| program.locate(it.1)).map(|it| (it.file, it.line));
         let lines = BTreeSet::from_iter(lines).into_iter();
         lines.map(|(file, line)| Location { file, line, function: None }).collect()

@@ -145,7 +145,10 @@ impl Sources {
             let header = folder.path().join("markers.h");
             fs::write(&header, prelude).map_err(scratch)?;
             request.flags.splice(0..0, ["-include".into(), header.into()]);
-            request.flags.extend(["-w", "-ferror-limit=0"].map(OsString::from));
+            // A `constexpr` function may have a marker, as long as no constant needs its value.
+            let flags =
+                ["-w", "-Wno-invalid-constexpr", "-ferror-limit=0", "-fno-color-diagnostics"];
+            request.flags.extend(flags.map(OsString::from));
         }
         Mapped::load(&request)
     }

@@ -1,7 +1,8 @@
 //! The orders and fences that `repair` changes in C, C++ and Rust.
 
 use crate::Report;
-use crate::text::{BAD, GOOD, PLAIN, Page};
+use crate::summary::Reason;
+use crate::text::{BAD, GOOD, PLAIN, Page, UNSURE};
 use crate::words::{self, counted};
 use anstyle::AnsiColor;
 use graph::Verdict;
@@ -56,7 +57,27 @@ impl Mended<'_> {
         self.mending.doubt.map(|doubt| match doubt {
             Doubt::Undecided => "There may be a cheaper result: the check of some candidate was inconclusive.",
             Doubt::Monotonicity => "There may be a better result, if stronger orders can add an error under this model.",
+            Doubt::Opaque => "There may be a better result: an order is kept in memory, returned or branched on, so not all that it governs is known.",
+            Doubt::Markers => "There may be a cheaper result: the program behaves otherwise when its orders are varied, so these are the strongest.",
         })
+    }
+
+    /// Why no patch is shown for a program that fails.
+    fn failure(&self) -> String {
+        let lines = Vec::from_iter(self.mending.fixed.iter().map(ToString::to_string));
+        if self.goal == Goal::Relax {
+            "the program fails as it is, so there is nothing to relax. Run `repair` without --relax first".to_owned()
+        } else if !lines.is_empty() {
+            format!(
+                "nothing that `repair` can edit helps, but it cannot edit the orders at {}. With the strongest elsewhere, this error remains",
+                lines.join(", ")
+            )
+        } else if self.mending.doubt.is_some() {
+            "no repair was found. With the strongest orders and fences, this error remains"
+                .to_owned()
+        } else {
+            "the program is beyond repair: no order and no fence helps. With the strongest, this error remains".to_owned()
+        }
     }
 
     /// All but the diff, with ANSI colours if asked. `git apply` passes over it.
@@ -65,15 +86,26 @@ impl Mended<'_> {
         let fixed = Vec::from_iter(fixed.iter().map(ToString::to_string));
         match (&self.mending.outcome.verdict, self.goal) {
             (Verdict::Ok, _) => page.headline(GOOD, "ok", &self.headline()),
-            (Verdict::Violation(_), goal) => {
-                page.headline(BAD, "violation", match goal {
-                    Goal::Repair => "the program is beyond repair: no order and no fence helps. With the strongest, this error remains",
-                    Goal::Relax => "the program fails as it is, so there is nothing to relax. Run `repair` without --relax first",
-                });
+            (Verdict::Violation(_), _) => {
+                page.headline(BAD, "violation", &self.failure());
                 self.doubt().into_iter().for_each(|it| page.line(PLAIN, it));
                 page.section(LEFT_ALONE, &fixed);
                 page.blank();
                 return page.into_text() + &self.report.text(colour);
+            }
+            (Verdict::Inconclusive(cut), Goal::Repair) if self.mending.fails => {
+                let Reason { message, location, way_out, .. } = self.report.reason(cut);
+                let message = format!(
+                    "the program fails as it is, and the search for a repair was cut: {message}"
+                );
+                page.headline(UNSURE, "inconclusive", &message);
+                location.iter().for_each(|it| page.quote("", it));
+                page.blank();
+                page.line(PLAIN, "There may be a repair. `weakmem check` shows the error.");
+                page.line(PLAIN, way_out);
+                page.blank();
+                self.report.coverage().iter().for_each(|line| page.line(PLAIN, line));
+                return page.into_text();
             }
             _ => return self.report.text(colour),
         }
@@ -134,6 +166,7 @@ impl Mended<'_> {
         }
         object["left_alone"] =
             fixed.iter().map(|it| json!({"file": it.file, "line": it.line})).collect();
+        object["fails"] = self.mending.fails.into();
         object["doubt"] = self.doubt().into();
         object["checks"] = effort.checks.into();
         object["skipped"] = effort.skips.into();

@@ -11,7 +11,7 @@
 //! # Ok::<(), weakmem::Diagnostic>(())
 //! ```
 
-pub use repair::{Change, Doubt, Effort, Goal, Mending, Patch, Revision};
+pub use repair::{Change, Doubt, Effort, Goal, Mending, Patch, Progress, Revision};
 
 use crate::{AnyModel, Diagnostic, Monitor, Request, Settings};
 
@@ -27,6 +27,21 @@ pub fn mend(
     settings: &Settings<'_>,
     monitor: &Monitor,
 ) -> Result<Mending, Diagnostic> {
+    mend_noting(request, goal, model, settings, monitor, &Progress::default())
+}
+
+/// As [`mend`], and notes what it knows so far where another thread can read it.
+///
+/// # Errors
+/// As for `mend`.
+pub fn mend_noting(
+    request: &Request,
+    goal: Goal,
+    model: &AnyModel,
+    settings: &Settings<'_>,
+    monitor: &Monitor,
+    progress: &Progress,
+) -> Result<Mending, Diagnostic> {
     let check = &|program: &_| crate::check_under(model, program, settings, monitor);
-    repair::mend(&repair::Job { request, goal, model, check, monitor })
+    repair::mend(&repair::Job { request, goal, model, check, monitor, progress })
 }

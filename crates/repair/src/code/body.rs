@@ -4,8 +4,9 @@ use super::{Role, atomic, instructions};
 use bytecode::{
     Binary, BlockId, Function, Global, Instruction, Op, Operand, Reg, Storage, Terminator,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use source::Site;
+use std::slice;
 
 /// How many copies of a constant, or switches on orders, are looked through.
 const DEPTH: usize = 8;
@@ -94,6 +95,34 @@ impl Body {
         let is_failure = !successes.is_empty() && successes.iter().all(|&it| it == successes[0]);
         let role = |op| if is_failure { Some(Role::Failure) } else { atomic(op).map(|it| it.0) };
         found.iter().filter_map(|it| Some((it.site, role(&it.op)?))).collect()
+    }
+
+    /// Whether no case of a switch does anything, as in that on the order of a signal fence.
+    pub fn is_idle(&self, cases: &[(u128, BlockId)], default: BlockId) -> bool {
+        cases.iter().all(|case| {
+            let block = &self.function.blocks[case.1.0 as usize];
+            case.1 == default || block.body.is_empty() && block.end == Terminator::Jump(default)
+        })
+    }
+
+    /// The registers that are loaded from memory which other functions can write.
+    pub fn shared_loads(&self) -> Vec<Reg> {
+        let all = || instructions(&self.function).map(|it| &it.op);
+        let given = all().flat_map(|op| match op {
+            Op::Call(call) => &call.arguments[..],
+            Op::Store { value: address, .. } | Op::Copy { to: address, .. } => {
+                slice::from_ref(address)
+            }
+            _ => &[],
+        });
+        let given = FxHashSet::from_iter(given.filter_map(|&it| Some(self.cell(it)?.0)));
+        let load = |op: &Op| match *op {
+            Op::Load { dst, address, .. } => {
+                self.cell(address).is_none_or(|it| given.contains(&it.0)).then_some(dst)
+            }
+            _ => None,
+        };
+        all().filter_map(load).collect()
     }
 
     fn first_atomics<'a>(&'a self, block: BlockId, depth: usize, found: &mut Vec<&'a Instruction>) {

@@ -1,5 +1,5 @@
 //! Follows each marker's order to the accesses that it governs: through registers, locals and the
-//! parameters of direct calls, to the switch that the compiler or the library makes on it.
+//! parameters and results of direct calls, to the switch that the compiler or the library makes on it.
 
 use super::body::{Body, Cell};
 use super::varied::{Marker, Markers};
@@ -7,7 +7,7 @@ use super::{Role, callee, instructions, users_functions};
 use bytecode::{Author, Binary, Call, FunctionId, Instruction, Op, Operand, Reg, Terminator};
 use graph::Order;
 use llvm::Mapped;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use source::Site;
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -28,9 +28,22 @@ pub struct Sink {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Flow {
     pub sinks: Vec<Sink>,
-    /// It also goes into memory or back to a caller, or the user's code branches on it.
-    pub is_lost: bool,
-    is_returned: bool,
+    /// It also goes into memory or through a pointer to a function, and so to sinks that are not known.
+    pub escapes: bool,
+    /// The user's code computes with it, or branches on it.
+    pub is_examined: bool,
+    /// It is also that of a signal fence, which no model heeds.
+    pub is_for_signals: bool,
+    pub is_returned: bool,
+}
+
+impl Flow {
+    /// Takes on what else becomes of an order, but for its sinks.
+    fn heed(&mut self, other: &Flow) {
+        self.escapes |= other.escapes;
+        self.is_examined |= other.is_examined;
+        self.is_for_signals |= other.is_for_signals;
+    }
 }
 
 /// All instances of one marker.
@@ -56,12 +69,14 @@ enum Share {
     Whole,
 }
 
-struct Follower<'a> {
+pub struct Follower<'a> {
     mapped: &'a Mapped,
     markers: &'a Markers,
     bodies: FxHashMap<FunctionId, Rc<Body>>,
     /// Of parameters.
     flows: FxHashMap<(FunctionId, Reg), Flow>,
+    /// Of each function, the user's direct calls: the caller, and the register of the result.
+    calls: FxHashMap<FunctionId, Vec<(FunctionId, Option<Reg>)>>,
 }
 
 /// One order within one function.
@@ -99,7 +114,7 @@ impl Trace<'_> {
             Op::Move { dst, src } | Op::Unary { dst, src, .. } => (dst, self.share(src)),
             Op::Binary { dst, op, left, right, .. } => {
                 let share = self.share(left).max(self.share(right));
-                self.flow.is_lost |= self.is_users && share.is_some();
+                self.flow.is_examined |= self.is_users && share.is_some();
                 (dst, share.filter(|_| matches!(op, Binary::And | Binary::Or)))
             }
             Op::Select { dst, then, otherwise, .. } => {
@@ -110,13 +125,13 @@ impl Trace<'_> {
                 self.body.cell(address).and_then(|it| self.shares.get(&Holder::Cell(it)).copied()),
             ),
             Op::Store { address, value, .. } => {
-                self.flow.is_lost |= self.points_to_it(value);
+                self.flow.escapes |= self.points_to_it(value);
                 return match self.body.cell(address) {
                     Some(cell) => self.give(Holder::Cell(cell), self.share(value)),
-                    None => self.flow.is_lost |= self.share(value).is_some(),
+                    None => self.flow.escapes |= self.share(value).is_some(),
                 };
             }
-            Op::Copy { from, .. } => return self.flow.is_lost |= self.points_to_it(from),
+            Op::Copy { from, .. } => return self.flow.escapes |= self.points_to_it(from),
             _ => return,
         };
         self.give(Holder::Register(dst), share);
@@ -126,8 +141,11 @@ impl Trace<'_> {
         match end {
             Terminator::Switch { value, cases, default } => {
                 let Some(share) = self.share(*value) else { return };
+                if self.body.is_idle(cases, *default) {
+                    return self.flow.is_for_signals = true;
+                }
                 let chosen = self.body.chosen(cases, *default);
-                self.flow.is_lost |= self.is_users && chosen.is_empty();
+                self.flow.is_examined |= self.is_users && chosen.is_empty();
                 for (site, role) in chosen {
                     self.add(Sink { site, role, via: None, is_derived: share == Share::Derived });
                 }
@@ -140,7 +158,63 @@ impl Trace<'_> {
     }
 }
 
-impl Follower<'_> {
+impl<'a> Follower<'a> {
+    pub fn new(mapped: &'a Mapped, markers: &'a Markers) -> Self {
+        let (bodies, flows, calls) = Default::default();
+        let mut follower = Follower { mapped, markers, bodies, flows, calls };
+        for function in users_functions(mapped) {
+            for Instruction { op, .. } in instructions(&follower.body(function).function) {
+                let (Some(callee), Op::Call(call)) = (callee(op), op) else { continue };
+                let calls = follower.calls.entry(callee).or_default();
+                calls.push((function, call.results.first().copied()));
+            }
+        }
+        follower
+    }
+
+    /// The markers in the user's functions, by their numbers.
+    pub fn marked(&mut self) -> BTreeMap<usize, Marked> {
+        let mut all: BTreeMap<usize, Marked> = BTreeMap::new();
+        let program = self.mapped.program();
+        for function in users_functions(self.mapped) {
+            let body = self.body(function);
+            for Instruction { op, site } in instructions(&body.function) {
+                let Some((marker, number, call)) = Marker::called_by(op, self.markers) else {
+                    continue;
+                };
+                let marked = all.entry(number).or_default();
+                marked.sites.push(*site);
+                marked.functions.push(function);
+                if let (Marker::Order(numbering), &[_, order], Some(&result)) =
+                    (marker, &call.arguments[..], call.results.first())
+                {
+                    let value = body.constant(order, program.globals());
+                    marked.orders.push(value.and_then(|it| numbering.order(it)));
+                    let flow = self.follow_out(function, &[result]);
+                    marked.flow.heed(&flow);
+                    marked.flow.is_returned |= flow.is_returned;
+                    marked.flow.sinks.extend(flow.sinks);
+                }
+            }
+        }
+        all
+    }
+
+    /// Where an order that escapes may arrive: at the sinks of all that is read from shared memory,
+    /// or passed to a function that the user never calls by name.
+    pub fn strays(&mut self) -> Vec<Sink> {
+        let mut sinks = Vec::new();
+        for function in users_functions(self.mapped) {
+            let body = self.body(function);
+            let mut starts = body.shared_loads();
+            if !self.calls.contains_key(&function) {
+                starts.extend((0..body.function.parameters).map(Reg));
+            }
+            sinks.extend(self.follow_out(function, &starts).sinks);
+        }
+        sinks
+    }
+
     fn body(&mut self, function: FunctionId) -> Rc<Body> {
         let lower = || Rc::new(Body::new(self.mapped.program().lower(function)));
         self.bodies.entry(function).or_insert_with(lower).clone()
@@ -151,15 +225,15 @@ impl Follower<'_> {
             return flow.clone();
         }
         self.flows.insert((function, register), Flow::default());
-        let flow = self.follow(function, register);
+        let flow = self.follow(function, &[register]);
         self.flows.insert((function, register), flow.clone());
         flow
     }
 
-    fn follow(&mut self, function: FunctionId, start: Reg) -> Flow {
+    fn follow(&mut self, function: FunctionId, starts: &[Reg]) -> Flow {
         let body = self.body(function);
         let is_users = self.mapped.author(function) == Some(Author::User);
-        let shares = FxHashMap::from_iter([(Holder::Register(start), Share::Whole)]);
+        let shares = starts.iter().map(|&it| (Holder::Register(it), Share::Whole)).collect();
         let mut trace = Trace { body: &body, is_users, shares, flow: Flow::default() };
         loop {
             let before = trace.shares.clone();
@@ -179,13 +253,30 @@ impl Follower<'_> {
         }
     }
 
+    /// As [`Follower::follow`], and on into the callers of each function that returns the order.
+    fn follow_out(&mut self, function: FunctionId, starts: &[Reg]) -> Flow {
+        let (mut whole, mut left) = (Flow::default(), vec![(function, starts.to_vec())]);
+        let mut returning = FxHashSet::default();
+        while let Some((function, starts)) = left.pop() {
+            let flow = self.follow(function, &starts);
+            whole.heed(&flow);
+            whole.sinks.extend(flow.sinks);
+            if flow.is_returned && returning.insert(function) {
+                let calls = self.calls.get(&function);
+                (whole.is_returned, whole.escapes) = (true, whole.escapes || calls.is_none());
+                left.extend(calls.into_iter().flatten().map(|it| (it.0, Vec::from_iter(it.1))));
+            }
+        }
+        whole
+    }
+
     fn call(&mut self, trace: &mut Trace, call: &Call, callee: Option<FunctionId>, site: Site) {
         let result = call.results.first().map(|&it| Holder::Register(it));
         for (index, &argument) in (0..).zip(&call.arguments) {
-            trace.flow.is_lost |= trace.points_to_it(argument);
+            trace.flow.escapes |= trace.points_to_it(argument);
             let Some(share) = trace.share(argument) else { continue };
             let Some(callee) = callee else {
-                trace.flow.is_lost = true;
+                trace.flow.escapes = true;
                 continue;
             };
             if self.markers.contains_key(&callee) {
@@ -196,7 +287,7 @@ impl Follower<'_> {
                 continue;
             }
             let inner = self.parameter(callee, Reg(index));
-            trace.flow.is_lost |= inner.is_lost;
+            trace.flow.heed(&inner);
             let is_users = self.mapped.author(callee) == Some(Author::User);
             if let Some(result) = result.filter(|_| inner.is_returned) {
                 trace.give(result, Some(if is_users { share } else { Share::Derived }));
@@ -210,30 +301,4 @@ impl Follower<'_> {
             }
         }
     }
-}
-
-/// The markers in the user's functions, by their numbers.
-pub fn marked(mapped: &Mapped, markers: &Markers) -> BTreeMap<usize, Marked> {
-    let (bodies, flows) = Default::default();
-    let (mut follower, program) = (Follower { mapped, markers, bodies, flows }, mapped.program());
-    let mut all: BTreeMap<usize, Marked> = BTreeMap::new();
-    for function in users_functions(mapped) {
-        let body = follower.body(function);
-        for Instruction { op, site } in instructions(&body.function) {
-            let Some((marker, number, call)) = Marker::called_by(op, markers) else { continue };
-            let marked = all.entry(number).or_default();
-            marked.sites.push(*site);
-            marked.functions.push(function);
-            if let (Marker::Order(numbering), &[_, order], Some(&result)) =
-                (marker, &call.arguments[..], call.results.first())
-            {
-                let value = body.constant(order, program.globals());
-                marked.orders.push(value.and_then(|it| numbering.order(it)));
-                let flow = follower.follow(function, result);
-                marked.flow.sinks.extend(flow.sinks);
-                marked.flow.is_lost |= flow.is_lost || flow.is_returned;
-            }
-        }
-    }
-    all
 }

@@ -6,7 +6,7 @@ pub mod flow;
 pub mod varied;
 
 use crate::sources::Sources;
-use bytecode::{Author, Callee, Duty, Function, FunctionId, Instruction, Loading, Op};
+use bytecode::{Author, Callee, Duty, Function, FunctionId, Instruction, Loading, Op, Rmw};
 use llvm::Mapped;
 use rustc_hash::{FxHashMap, FxHashSet};
 use source::Site;
@@ -27,7 +27,8 @@ pub enum Role {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Deed {
     /// An atomic access of so many bytes or a fence, by itself or by the library's wrapper for it.
-    Atomic { role: Role, size: u8 },
+    /// It `swaps` if it is an update that ignores what it reads.
+    Atomic { role: Role, size: u8, swaps: bool },
     /// A call of one of the user's functions that has such a deed.
     Call,
 }
@@ -70,12 +71,15 @@ fn users_functions(mapped: &Mapped) -> Vec<FunctionId> {
 /// What the library's wrappers of atomic instructions do.
 struct Wrappers<'a> {
     mapped: &'a Mapped,
-    known: FxHashMap<FunctionId, Option<(Role, u8)>>,
+    known: FxHashMap<FunctionId, Option<Deed>>,
 }
 
 impl Wrappers<'_> {
-    fn atomic(&mut self, op: &Op) -> Option<(Role, u8)> {
-        let Some(function) = callee(op) else { return atomic(op) };
+    fn atomic(&mut self, op: &Op) -> Option<Deed> {
+        let Some(function) = callee(op) else {
+            let swaps = matches!(op, Op::Rmw { op: Rmw::Exchange, .. });
+            return atomic(op).map(|(role, size)| Deed::Atomic { role, size, swaps });
+        };
         if let Some(&known) = self.known.get(&function) {
             return known;
         }
@@ -95,7 +99,7 @@ pub fn deeds(mapped: &Mapped) -> Vec<(FunctionId, Site, Deed)> {
     for id in users_functions(mapped) {
         for Instruction { op, site } in instructions(&mapped.program().lower(id)) {
             match wrappers.atomic(op) {
-                Some((role, size)) => deeds.push((id, *site, Deed::Atomic { role, size })),
+                Some(deed) => deeds.push((id, *site, deed)),
                 None => calls.extend(callee(op).map(|callee| (id, *site, callee))),
             }
         }

@@ -38,6 +38,11 @@ pub enum Doubt {
     Undecided,
     /// A candidate was taken to fail because a stronger one does, which a cat file need not obey.
     Monotonicity,
+    /// Not all that some order governs is known. It was given only orders that are sure to be legal,
+    /// and a stronger one was taken to add no error.
+    Opaque,
+    /// The program fails with its markers where it passes without, so the result is the strongest.
+    Markers,
 }
 
 /// A program, and what its check gave.

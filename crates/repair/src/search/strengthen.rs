@@ -2,8 +2,8 @@
 //!
 //! The cheapest candidate that is not yet ruled out is tried. If it fails, it is made as strong as
 //! it can be while it still fails, and all that are no stronger are ruled out. Under a tuned model
-//! its counterexample tells whether it still fails; under any other, a check does. So the first
-//! that passes is the cheapest, if stronger orders never add an error.
+//! its counterexample tells whether it still fails; under any other, or for an opaque slot, a check
+//! does. So the first that passes is the cheapest, if stronger orders never add an error.
 
 use super::cheapest::{Clause, Problem};
 use super::{Checked, Doubt, Finding, Halt, Judge};
@@ -62,12 +62,17 @@ fn take(orders: &mut Vec<Order>, steps: &[(usize, Order)], fails: Fails) -> Resu
     Ok(())
 }
 
-/// A candidate that fails, and in which no slot but an opaque one can be stronger if it is to fail.
-fn strongest_failing(slots: &[Slot], orders: &[Order], fails: Fails) -> Result<Vec<Order>, Halt> {
+/// A candidate that fails, and in which no slot that `grows` can be stronger if it is to fail.
+fn strongest_failing(
+    slots: &[Slot],
+    orders: &[Order],
+    grows: fn(&Slot) -> bool,
+    fails: Fails,
+) -> Result<Vec<Order>, Halt> {
     let mut orders = orders.to_vec();
     for order in [Order::SeqCst, Order::Acquire, Order::Release] {
         let can =
-            |&it: &usize| !slots[it].is_opaque && slots[it].legal.contains(join(orders[it], order));
+            |&it: &usize| grows(&slots[it]) && slots[it].legal.contains(join(orders[it], order));
         let steps = Vec::from_iter((0..slots.len()).filter(can).map(|it| (it, order)));
         take(&mut orders, &steps, fails)?;
     }
@@ -114,24 +119,25 @@ fn learn(
     good: &[Order],
 ) -> Result<Option<Clause>, Halt> {
     let slots = judge.slots();
-    let clause = |most: Vec<Order>| {
-        let failing = |(slot, order): (&Slot, Order)| {
-            if slot.is_opaque { Orders::only(order) } else { Orders::at_most(order) }
-        };
-        let clause = not_all(problem, slots.iter().zip(most).map(failing));
+    let clause = |most: &[Order]| {
+        let clause = not_all(problem, most.iter().map(|&it| Orders::at_most(it)));
         clause.iter().any(|&(slot, orders)| orders.contains(good[slot])).then_some(clause)
     };
-    if let (Some(index), Some(model)) = (evidence, judge.tuned) {
+    let most = if let (Some(index), Some(model)) = (evidence, judge.tuned) {
         let stands = &mut |it: &[Order]| Ok(judge.evidence[index].stands(model, slots, it));
-        let clause = clause(strongest_failing(slots, orders, stands)?);
-        if clause.is_none() {
+        let most = strongest_failing(slots, orders, |it| !it.is_opaque, stands)?;
+        if clause(&most).is_none() {
             // It speaks against a candidate that passes, so an order governs more than is known.
             judge.tuned = None;
+            return Ok(None);
         }
-        return Ok(clause);
-    }
-    let fails = &mut |it: &[Order]| Ok(judge.finding(it)? == Finding::Fails);
-    Ok(clause(strongest_failing(slots, orders, fails)?).or_else(|| Some(not_this(problem, orders))))
+        let fails = &mut |it: &[Order]| Ok(judge.finding(it)? == Finding::Fails);
+        strongest_failing(slots, &most, |it| it.is_opaque, fails)?
+    } else {
+        let fails = &mut |it: &[Order]| Ok(judge.finding(it)? == Finding::Fails);
+        strongest_failing(slots, orders, |_| true, fails)?
+    };
+    Ok(clause(&most).or_else(|| Some(not_this(problem, orders))))
 }
 
 pub fn strengthen(judge: &mut Judge) -> Result<Vec<Order>, Halt> {

@@ -169,6 +169,12 @@ pub fn find(
             || around.any(|it| is_seen(it.wrapping_sub(1)))
     };
     let mut found = find_in(code, language, names, wanted, &is_atomic);
+    // Without such a fence, the next statement would become the body of an `if`.
+    for (_, form) in &mut found {
+        if let Form::Written(Written { fence, .. }) = form {
+            fence.take_if(|it| code.starting_at(it.start).is_some_and(|it| file.is_bound(it)));
+        }
+    }
     for it in &file.macros {
         if last_word(&it.body, it.body.all()).is_none() {
             found.extend(find_in(&it.body, language, names, wanted, &|_| true));

@@ -2,18 +2,15 @@
 //! or through the user's functions; and at the start of a block whose condition makes one.
 
 use super::edit::Edit;
+use super::statements::{Approach, head, is_block, statements};
 use super::tokens::Tokens;
 use super::{File, Form, Scanned};
 use crate::code::Deed;
 use llvm::Language;
 use std::ops::Range;
 
-const CONTROL: &[&str] =
-    &["if", "while", "for", "switch", "do", "try", "loop", "match", "unsafe", "else"];
 const LOOPS: &[&str] = &["while", "for", "do", "loop"];
 const LEAVING: &[&str] = &["return", "break", "continue", "goto", "throw", "co_return"];
-const CONTAINERS: &[&str] =
-    &["struct", "class", "union", "enum", "namespace", "extern", "impl", "mod", "trait"];
 
 /// A place between statements.
 #[derive(Clone, Debug)]
@@ -24,55 +21,6 @@ pub struct Gap {
     like: usize,
     /// How many loops of its function it is in.
     pub loops: u32,
-}
-
-/// Whether a `{` opens statements.
-fn is_block(code: &Tokens, open: usize, language: Language) -> bool {
-    let lead = Vec::from_iter(code.lead(open).map(|it| code.at(it)));
-    let has = |words: &[&str]| lead.iter().any(|it| words.contains(it));
-    let before = code.before(open);
-    if language == Language::Rust {
-        let head = lead.iter().find(|it| CONTROL.contains(it) || ["fn", "=>"].contains(it));
-        return match head {
-            _ if before == "!" || has(&["macro_rules"]) || has(CONTAINERS) && !has(&["fn"]) => {
-                false
-            }
-            Some(&"match") => false,
-            Some(&"=>") | None => {
-                !code.is_name(open.wrapping_sub(1)) || has(&["->"]) || before == "move"
-            }
-            Some(_) => true,
-        };
-    }
-    let is_function = [")", "const", "noexcept", "override", "mutable"].contains(&before);
-    let has_statement =
-        code.level(open + 1).any(|it| code.at(it) == ";" || CONTROL.contains(&code.at(it)));
-    // The value of a statement expression is its last statement's.
-    before != "(" && has_statement && (is_function || !has(CONTAINERS))
-}
-
-/// The statements of a block. A label counts as one.
-fn statements(code: &Tokens, open: usize, language: Language) -> Vec<Range<usize>> {
-    let (mut statements, mut start) = (Vec::new(), open + 1);
-    for at in code.level(open + 1) {
-        let (first, next) = (code.at(start), code.skip(at));
-        let is_compound = CONTROL.contains(&first) || ["{", "'", "fn"].contains(&first);
-        let awaits_while = first == "do"
-            && !code.level(start).take_while(|&it| it < at).any(|it| code.at(it) == "while");
-        let ends = match code.at(at) {
-            ";" => true,
-            "{" => is_compound && !["=", ".", "?", ";"].contains(&code.at(next)),
-            ":" => language != Language::Rust && (at == start + 1 || first == "case"),
-            _ => false,
-        };
-        if ends && !awaits_while && !["else", "catch"].contains(&code.at(next)) {
-            statements.push(start..next);
-            start = next;
-        }
-    }
-    let end = code.skip(open) - 1;
-    statements.extend((start < end).then_some(start..end));
-    statements
 }
 
 /// Whether another statement can come after this one, and be reached.
@@ -93,7 +41,8 @@ pub fn find(file: &Scanned, seen: &[(usize, Deed)]) -> Vec<(Range<usize>, Form)>
     let is_active = |tokens: &Range<usize>| seen.iter().any(|it| tokens.contains(&it.0));
     let mut found = Vec::new();
     for open in code.all().filter(|&it| code.at(it) == "{" && code.partner(it).is_some()) {
-        let head = code.lead(open).last().unwrap_or(open)..open;
+        let is_loop = |&it: &usize| head(code, it).iter().any(|&it| LOOPS.contains(&code.at(it)));
+        let head = *head(code, open).last().unwrap_or(&open)..open;
         let is_macro = |it: usize| code.lead(it).any(|it| code.at(it) == "macro_rules");
         if !is_active(&(head.start..code.skip(open)))
             || !is_block(code, open, language)
@@ -101,7 +50,6 @@ pub fn find(file: &Scanned, seen: &[(usize, Deed)]) -> Vec<(Range<usize>, Form)>
         {
             continue;
         }
-        let is_loop = |&it: &usize| code.lead(it).any(|it| LOOPS.contains(&code.at(it)));
         let loops = code.parents(open + 1).filter(is_loop).count() as u32;
         let statements = statements(code, open, language);
         let mut add = |about: &Range<usize>, is_after, like: usize| {
@@ -113,16 +61,32 @@ pub fn find(file: &Scanned, seen: &[(usize, Deed)]) -> Vec<(Range<usize>, Form)>
         if has_gap_before {
             add(&(open..open + 1), true, open + 1);
         }
+        // The statement that this one may be a part of, in another branch of an `#if`.
+        let mut whole = 0;
         for (nth, statement) in statements.iter().enumerate() {
-            let is_active = is_active(statement);
+            if !file.is_bound(statement.start) {
+                whole = nth;
+            }
+            let (first, is_active) = (&statements[whole], is_active(statement));
             if is_active && !has_gap_before {
-                add(statement, false, statement.start);
+                match (file.approaches[first.start], statements[..whole].last()) {
+                    (Approach::Free, _) => add(first, false, first.start),
+                    (Approach::Pragma, None) => add(&(open..open + 1), true, first.start),
+                    (Approach::Pragma, Some(last))
+                        if can_be_followed(code, last, false, language) =>
+                    {
+                        add(last, true, first.start);
+                    }
+                    _ => {}
+                }
             }
             let is_last = nth + 1 == statements.len();
-            has_gap_before = is_active && can_be_followed(code, statement, is_last, language);
-            if has_gap_before {
-                add(statement, true, statement.start);
+            let goes_on = !is_last && file.is_bound(statement.end);
+            let is_followed = is_active && can_be_followed(code, statement, is_last, language);
+            if is_followed {
+                add(statement, true, first.start);
             }
+            has_gap_before = is_followed || goes_on && (has_gap_before || is_active);
         }
     }
     found

@@ -9,12 +9,14 @@ mod edit;
 mod gaps;
 mod imports;
 mod lexer;
+mod loads;
 mod markers;
 mod names;
 mod operators;
 mod pasting;
 pub mod patch;
 mod spelling;
+mod statements;
 mod tokens;
 
 pub use markers::{C_PRELUDE, GAP, ORDER, marked};
@@ -22,6 +24,7 @@ pub use names::Names;
 
 use crate::code::{Activity, Deed};
 use llvm::Language;
+use statements::{Approach, approaches};
 use std::ops::Range;
 use std::path::PathBuf;
 use tokens::Tokens;
@@ -84,6 +87,8 @@ struct Macro<'a> {
 pub struct Scanned<'a> {
     file: &'a File,
     code: Tokens<'a>,
+    /// For each token of the code.
+    approaches: Vec<Approach>,
     macros: Vec<Macro<'a>>,
     /// All but the macros.
     directives: Vec<Tokens<'a>>,
@@ -106,7 +111,13 @@ impl<'a> Scanned<'a> {
             let parameters = has_parameters.then(|| names.collect());
             macros.push(Macro { name: line.at(2), parameters, body });
         }
-        Scanned { file, code: Tokens::new(&file.text, lexed.code), macros, directives }
+        let code = Tokens::new(&file.text, lexed.code);
+        Scanned { file, approaches: approaches(&code, &directives), code, macros, directives }
+    }
+
+    /// Whether a token of the code may go on with a statement, in some branch of an `#if`.
+    fn is_bound(&self, token: usize) -> bool {
+        self.approaches[token] == Approach::Bound
     }
 
     fn runs(&self) -> impl Iterator<Item = &Tokens<'a>> {

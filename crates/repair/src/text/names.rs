@@ -1,8 +1,9 @@
 //! The names of orders: those of the languages, and the macros and constants that stand for them.
 
-use super::Scanned;
+use super::loads::is_read;
 use super::spelling::Family;
 use super::tokens::Tokens;
+use super::{Macro, Scanned};
 use graph::Order;
 use llvm::Language;
 use std::collections::{BTreeMap, BTreeSet};
@@ -33,8 +34,11 @@ pub struct Names {
     orders: BTreeSet<String>,
     /// The functions, and the macros with parameters.
     callable: BTreeSet<String>,
-    /// The variables, members and types that some declaration makes atomic.
-    atomics: BTreeSet<String>,
+    /// The variables, members and types that some declaration makes atomic, each with how many
+    /// subscripts it is declared with.
+    atomics: BTreeMap<String, usize>,
+    /// The macros that write a parameter or take its address, each with the index of that.
+    objects: BTreeSet<(String, usize)>,
 }
 
 /// The order that a word of a language stands for.
@@ -80,6 +84,7 @@ impl Names {
             for it in file.macros.iter().filter(|it| it.parameters.is_none()) {
                 names.define(it.name, index, file, &it.body, it.body.all());
             }
+            file.macros.iter().for_each(|it| names.declare_objects(it));
             let code = &file.code;
             names.declare_atomics(code);
             let has_body =
@@ -139,19 +144,38 @@ impl Names {
             let is_type = |it: usize| match code.at(it) {
                 "_Atomic" | "atomic" => true,
                 word => {
-                    (word.starts_with("atomic_") || self.atomics.contains(word))
-                        && code.is_name(it + 1)
+                    (word.starts_with("atomic_") || self.is_atomic(word)) && code.is_name(it + 1)
                 }
             };
             if code.lead(name).take(LONGEST_DECLARATION).any(is_type) {
-                self.atomics.insert(code.at(name).to_owned());
+                let rank = code.level(name + 1).take_while(|&it| code.at(it) == "[").count();
+                let known = self.atomics.entry(code.at(name).to_owned()).or_default();
+                *known = rank.max(*known);
             }
         }
     }
 
     /// Whether something of this name is atomic. Not all that is named so need be.
     pub(super) fn is_atomic(&self, name: &str) -> bool {
-        self.atomics.contains(name)
+        self.atomics.contains_key(name)
+    }
+
+    /// How many subscripts lead from a name to an atomic, if that is known.
+    pub(super) fn rank(&self, name: &str) -> Option<usize> {
+        self.atomics.get(name).copied()
+    }
+
+    fn declare_objects(&mut self, Macro { name, parameters, body }: &Macro) {
+        for (index, &parameter) in parameters.iter().flatten().enumerate() {
+            if body.all().any(|it| body.at(it) == parameter && !is_read(body, it..it + 1)) {
+                self.objects.insert(((*name).to_owned(), index));
+            }
+        }
+    }
+
+    /// Whether a macro needs one of its arguments as an object, and not as a value.
+    pub(super) fn takes_object(&self, name: &str, argument: usize) -> bool {
+        self.objects.contains(&(name.to_owned(), argument))
     }
 
     /// A name that is defined as that of an order, and is not yet known as one.

@@ -2,7 +2,7 @@
 
 use super::edit::Edit;
 use super::tokens::Tokens;
-use super::{File, Form, Names, Scanned};
+use super::{File, Form, Names, Scanned, loads};
 use crate::code::{Deed, Role};
 use llvm::Language;
 use std::ops::Range;
@@ -18,6 +18,9 @@ const ASSIGNMENTS: &[(&str, &str)] = &[
 
 /// Each with what turns the old value into the new one.
 const STEPS: &[(&str, &str, &str)] = &[("++", "fetch_add", " + 1)"), ("--", "fetch_sub", " - 1)")];
+
+/// A `(` before one of these opens a cast.
+const TYPES: &[&str] = &["void", "bool", "char", "short", "int", "long", "signed", "unsigned"];
 
 /// An expression that is one atomic operation. All ranges are of bytes.
 #[derive(Clone, Debug)]
@@ -61,45 +64,15 @@ fn is_discarded(code: &Tokens, whole: &Range<usize>) -> bool {
         && code.at(whole.end) == ";"
 }
 
-/// The member or variable that a chain ends with, before any subscripts.
-fn last_name<'a>(code: &Tokens<'a>, mut end: usize) -> &'a str {
-    while let ("]", Some(open)) = (code.before(end), code.partner(end.wrapping_sub(1))) {
-        end = open;
-    }
-    code.before(end)
-}
-
-/// What is read at a token. That is its start; but in C the name of the last member, unless a
-/// subscript follows.
-fn loaded(code: &Tokens, names: &Names, at: usize, language: Language) -> Option<Range<usize>> {
-    let start = if code.is_name(at) { code.chain_start(at)? } else { at };
-    let mut end = code.chain_end(at)?;
-    if language == Language::C && code.is_name(at) {
-        let is_element = |&it: &usize| {
-            code.before(it) == "]" && code.at(it) != "[" && names.is_atomic(last_name(code, it))
-        };
-        let ends = code.level(at).take_while(|&it| it < end).map(|it| code.skip(it));
-        end = ends.filter(is_element).last().unwrap_or(at + 1);
-        while code.at(end) == "[" {
-            end = code.skip(end);
-        }
-    }
-    let is_call = |open: usize| code.at(open) == "(" && code.is_name(open.wrapping_sub(1));
-    (!is_call(end) && !code.partner(end - 1).is_some_and(is_call)).then_some(start..end)
-}
-
-/// What is read in the arguments of a macro, as in `assert(count == 2)`. The compiler puts all that
-/// at the macro's name, so this goes by the declarations.
-fn loaded_within(code: &Tokens, names: &Names, open: usize) -> Vec<Range<usize>> {
-    let read = |name: usize| {
-        let start = code.chain_start(name)?;
-        let end = code.level(name + 1).take_while(|&it| code.at(it) == "[").last();
-        let end = end.map_or(name + 1, |it| code.skip(it));
-        let is_written = ASSIGNMENTS.iter().any(|it| it.0 == code.at(end))
-            || ["++", "--", "*=", "/=", "%=", "<<=", ">>=", ".", "("].contains(&code.at(end));
-        (!is_written && !["&", "++", "--"].contains(&code.before(start))).then_some(start..end)
+/// Whether a `++` or `--` comes after its operand.
+fn is_postfix(code: &Tokens, sign: usize) -> bool {
+    let last = sign.wrapping_sub(1);
+    let Some(open) = code.partner(last).filter(|_| code.at(last) == ")") else {
+        return code.is_name(last) || code.at(last) == "]";
     };
-    (open..code.skip(open)).filter(|&it| names.is_atomic(code.at(it))).filter_map(read).collect()
+    let is_cast = TYPES.contains(&code.at(open + 1)) || code.before(last).ends_with("_t");
+    let is_head = ["if", "while", "for"].contains(&code.before(open));
+    code.chain_end(sign + 1).is_none() || code.at(sign + 1) == "*" && !is_cast && !is_head
 }
 
 fn load(code: &Tokens, target: &Range<usize>) -> (Range<usize>, Operator) {
@@ -107,7 +80,9 @@ fn load(code: &Tokens, target: &Range<usize>) -> (Range<usize>, Operator) {
     (target.clone(), Operator { method: "load", target, sign: None, operand: Operand::None })
 }
 
-fn operator(code: &Tokens, at: usize, role: Role, size: u8) -> Option<(Range<usize>, Operator)> {
+fn operator(file: &Scanned, at: usize, deed: Deed) -> Option<(Range<usize>, Operator)> {
+    let Deed::Atomic { role, size, swaps } = deed else { return None };
+    let code = &file.code;
     let sign = Some(code.span(at));
     let assignment = ASSIGNMENTS.iter().find(|it| it.0 == code.at(at));
     let step = STEPS.iter().find(|it| it.0 == code.at(at));
@@ -122,21 +97,24 @@ fn operator(code: &Tokens, at: usize, role: Role, size: u8) -> Option<(Range<usi
             }
             (whole, target, method, sign, Operand::Rest)
         }
-        (Role::Update, _, Some(&(_, method, after))) => match code.chain_end(at + 1) {
-            Some(end) => {
-                let is_used = !is_discarded(code, &(at..end));
+        (Role::Update, _, Some(&(_, method, after))) => {
+            // `++` on a `bool` sets it, whatever it was.
+            let method = if swaps { "exchange" } else { method };
+            if is_postfix(code, at) {
+                let target = target_before(code, at, false)?;
+                (target.start..at + 1, target, method, sign, Operand::One(None))
+            } else {
+                let end = code.chain_end(at + 1)?;
+                // After `#else`, the `;` before it is another branch's.
+                let may_go_on = code.before(at) == ";" && file.is_bound(at);
+                let is_used = may_go_on || !is_discarded(code, &(at..end));
                 // The sum would not wrap as a narrow type does.
                 if is_used && size < 4 {
                     return None;
                 }
                 (at..end, at + 1..end, method, sign, Operand::One(is_used.then_some(after)))
             }
-            None => {
-                let target = target_before(code, at, false)?;
-                (target.start..at + 1, target, method, sign, Operand::One(None))
-            }
-        },
-
+        }
         _ => return None,
     };
     Some((code.bytes(&whole), Operator { method, target: code.bytes(&target), sign, operand }))
@@ -147,19 +125,21 @@ pub fn find(file: &Scanned, names: &Names, seen: &[(usize, Deed)]) -> Vec<(Range
     let (code, language) = (&file.code, file.file.language);
     let mut found = Vec::new();
     for &(at, deed) in seen.iter().filter(|_| language != Language::Rust) {
-        let Deed::Atomic { role, size } = deed else { continue };
+        let Deed::Atomic { role, .. } = deed else { continue };
+        let has_role = |it: Deed| matches!(it, Deed::Atomic { role: other, .. } if other == role);
         if code.is_name(at) && code.at(at + 1) == "(" {
             let is_operation =
                 code.at(at).contains("atomic") || matches!(code.before(at), "." | "->");
             if role == Role::Load && !is_operation {
-                found.extend(loaded_within(code, names, at + 1).iter().map(|it| load(code, it)));
+                found.extend(loads::within(code, names, at + 1).iter().map(|it| load(code, it)));
             }
         // `x *= 2` is a load and a compare-and-swap in a loop, and a macro may be anything.
-        } else if seen.iter().all(|it| it.0 != at || it.1 == deed) {
-            found.extend(match role {
-                Role::Load => loaded(code, names, at, language).map(|it| load(code, &it)),
-                _ => operator(code, at, role, size),
-            });
+        } else if seen.iter().all(|it| it.0 != at || has_role(it.1)) {
+            if role == Role::Load {
+                found.extend(loads::at(code, names, at, language).iter().map(|it| load(code, it)));
+            } else {
+                found.extend(operator(file, at, deed));
+            }
         }
     }
     found.sort_by_key(|it| (it.0.start, it.0.end));

@@ -11,11 +11,12 @@ use report::saved::Showable;
 use std::ffi::OsString;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use weakmem::command::options::{Common, Search};
 use weakmem::command::{files, supervise};
-use weakmem::mending::{self, Goal, Mending, Revision};
+use weakmem::mending::{self, Goal, Mending, Progress, Revision};
 use weakmem::proof::{self, End, Repairs};
-use weakmem::{Counts, Diagnostic, Outcome, Report, Request, Verdict};
+use weakmem::{Diagnostic, Report, Request};
 
 pub const EXIT_STATUS: &str = "\
 Exit status:
@@ -77,7 +78,8 @@ fn change_orders(repair: Repair, common: &Common, format: Format) -> Answer {
     {
         return Err(about(
             out,
-            "--write would replace this file; to repair in place, put --write after the files",
+            "--write would replace this file, and OUT must be a new one: remove it, or choose another \
+             name. If it is part of the program, put --write after the files",
         ));
     }
     let mut watch = Watch::start(common)?;
@@ -86,10 +88,12 @@ fn change_orders(repair: Repair, common: &Common, format: Format) -> Answer {
     let (request, under) =
         (Request { files: files.clone(), flags, compiler: clang }, model.clone());
     common.reports.compiles(&request);
+    let progress = Arc::new(Progress::default());
+    let noted = Arc::clone(&progress);
     let mending = supervise::task(
         &mut watch,
-        move |monitor| mending::mend(&request, goal, &under, &settings, monitor),
-        |cut, _| Mending::new(Outcome::new(Verdict::Inconclusive(cut), Counts::default()), None),
+        move |monitor| mending::mend_noting(&request, goal, &under, &settings, monitor, &noted),
+        |cut, _| progress.cut(cut),
     )?;
     console::note(&mending.warnings);
     let Mending { outcome, program, patch, .. } = &mending;
@@ -145,11 +149,8 @@ fn save_in_place(revisions: &[Revision]) -> Result<Vec<String>, Diagnostic> {
             "it has changed since it was checked, so nothing was written",
         ));
     }
-    let save = |it: &Revision| {
-        files::save(&it.path, |file| file.write_all(&it.new))?;
-        Ok(it.path.display().to_string())
-    };
-    revisions.iter().map(save).collect()
+    files::save_sources(&Vec::from_iter(revisions.iter().map(|it| (&*it.path, &*it.new))))?;
+    Ok(revisions.iter().map(|it| it.path.display().to_string()).collect())
 }
 
 fn save_as(revisions: &[Revision], program: &Path, out: &Path) -> Result<Vec<String>, Diagnostic> {
@@ -162,7 +163,7 @@ fn save_as(revisions: &[Revision], program: &Path, out: &Path) -> Result<Vec<Str
     let as_it_is =
         || std::fs::read(program).map_err(|it| about(program, format!("cannot read it: {it}")));
     let text = revisions.first().map_or_else(as_it_is, |it| Ok(it.new.clone()))?;
-    files::save(out, |file| file.write_all(&text))?;
+    files::save_sources(&[(out, &text)])?;
     Ok(vec![out.display().to_string()])
 }
 
@@ -191,10 +192,21 @@ fn machine(repair: &Repair, file: &Path, common: &Common) -> Result<Machine, Dia
     }
 }
 
+/// Whether a file holds something, and by its name no RMM. A link goes by what it leads to.
+fn is_of_another_kind(file: &Path) -> bool {
+    file.metadata().is_ok_and(|it| it.is_file() && it.len() > 0)
+        && !file.canonicalize().is_ok_and(|it| it.extension().is_some_and(|it| it == "rmm"))
+}
+
 fn lock_writes(repair: Repair, path: PathBuf, common: &Common, format: Format) -> Answer {
     let settings = settings(machine(&repair, &path, common)?, common);
     let (file, model) = (path.display().to_string(), settings.model);
     let out = repair.write.map(|out| out.unwrap_or_else(|| path.clone()));
+    if let Some(out) =
+        out.as_ref().filter(|it| is_of_another_kind(it) && !files::are_same(it, &path))
+    {
+        return Err(about(out, "--write would replace this file, which is not an .rmm file"));
+    }
     let (repairs, saved) = supervise::task(
         &mut Watch::start(common)?,
         move |monitor| {
@@ -204,7 +216,7 @@ fn lock_writes(repair: Repair, path: PathBuf, common: &Common, format: Format) -
                 return Ok((repairs, None));
             };
             let text = program.text_with_locked(&first.iter().map(|it| it.site).collect());
-            files::save(&out, |file| file.write_all(&text))?;
+            files::save_sources(&[(&out, &text)])?;
             Ok((repairs, Some(out.display().to_string())))
         },
         |cut, _| (Repairs { sets: Vec::new(), end: End::Cut(cut), attempts: 0 }, None),
