@@ -3,6 +3,7 @@
 use crate::support::Run;
 use crate::{Bench, example};
 use std::os::unix::fs::PermissionsExt;
+use weakmem::command::files::save_sources;
 
 const WEAK: &str = "true, memory_order_relaxed";
 const STRONG: &str = "true, memory_order_release";
@@ -60,8 +61,45 @@ fn an_out_file_gets_the_repair_and_replaces_no_other() {
     );
     bench.write("b.c", "int other;");
     let run = bench.repair("--write b.c a.c");
-    assert!(run.status == Some(2) && run.stderr.contains("would replace"), "{run:?}");
+    assert!(run.status == Some(2) && run.stderr.contains("OUT must be a new one"), "{run:?}");
     assert_eq!(bench.read("b.c"), "int other;");
+}
+
+#[test]
+fn a_mode_is_kept_and_a_read_only_file_is_refused() {
+    let bench = Bench::with("a.c", example("message_passing.c"));
+    let path = bench.folder().join("a.c");
+    for (mode, status, order) in [(0o444, 2, WEAK), (0o666, 0, STRONG)] {
+        std::fs::set_permissions(&path, PermissionsExt::from_mode(mode)).unwrap();
+        assert_eq!(bench.repair("a.c --write").status, Some(status));
+        assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, mode);
+        assert!(bench.read("a.c").contains(order));
+    }
+}
+
+#[test]
+fn no_file_is_changed_if_a_later_one_cannot_be_written() {
+    let bench = Bench::with("a.c", "old");
+    let [first, second] = ["a.c", "absent/b.h"].map(|it| bench.folder().join(it));
+    let error = save_sources(&[(&first, b"new"), (&second, b"new")]).unwrap_err();
+    assert!(error.message.contains("nothing was written"), "{error:?}");
+    assert_eq!(bench.read("a.c"), "old");
+    assert_eq!(std::fs::read_dir(bench.folder()).unwrap().count(), 1);
+}
+
+#[test]
+fn a_repair_in_rmm_replaces_only_rmm() {
+    let bench = Bench::example("flags.rmm");
+    bench.write("precious.c", "int precious;");
+    std::os::unix::fs::symlink("precious.c", bench.folder().join("link.rmm")).unwrap();
+    for words in ["flags.rmm --write precious.c", "--write link.rmm flags.rmm"] {
+        let run = bench.repair(words);
+        assert!(run.status == Some(2) && run.stderr.contains("not an .rmm file"), "{run:?}");
+    }
+    assert_eq!(bench.read("precious.c"), "int precious;");
+    bench.write("out.rmm", "/* an earlier result */");
+    assert_eq!(bench.repair("flags.rmm --write out.rmm").status, Some(0));
+    assert!(bench.read("out.rmm").contains("locked write"));
 }
 
 #[test]

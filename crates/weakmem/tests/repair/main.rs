@@ -3,7 +3,9 @@
 mod corpus;
 mod files;
 mod languages;
+mod opaque;
 mod oracle;
+mod places;
 mod random;
 mod relax;
 #[allow(dead_code)]
@@ -23,6 +25,20 @@ impl Bench {
     fn with(name: &str, text: impl AsRef<[u8]>) -> Bench {
         let bench = Bench(tempfile::tempdir().unwrap());
         bench.write(name, text);
+        bench
+    }
+
+    /// With `a.c`, in which `left` runs beside a reader that needs `datum` published by `flag`.
+    fn publishing(head: &str, left: &str) -> Bench {
+        let bench = Bench::programs(&[]);
+        let text = format!(
+            "#include <stdatomic.h>\n#include \"include/pair.h\"\natomic_int flag; int datum, yes = 1;\n\
+             {head}\nstatic void left(void) {{\n    datum = 1;\n{left}\n}}\n\
+             static void right(void) {{\n    \
+             if (atomic_load_explicit(&flag, memory_order_acquire)) assert(datum);\n}}\n\
+             int main(void) {{ run_both(); }}\n"
+        );
+        bench.write("a.c", text);
         bench
     }
 

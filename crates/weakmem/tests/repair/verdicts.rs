@@ -2,6 +2,8 @@
 
 use crate::{Bench, example};
 use serde_json::json;
+use weakmem::mending::{Goal, Progress, mend_noting};
+use weakmem::{Cut, Model, Monitor, Request, Settings};
 
 #[test]
 fn a_repair_reads_as_recorded() {
@@ -48,6 +50,11 @@ fn an_order_that_cannot_be_edited_is_named_when_nothing_else_helps() {
         [&report["verdict"], &report["left_alone"]],
         [&json!("violation"), &json!([{"file": "a.c", "line": 4}])]
     );
+    let text = bench.repair("a.c").stdout;
+    assert!(
+        text.contains("cannot edit the orders at a.c:4.") && !text.contains("beyond"),
+        "{text}"
+    );
 }
 
 #[test]
@@ -64,6 +71,21 @@ fn a_cut_search_shows_no_repair() {
         let run = bench.repair(words);
         assert_eq!((run.status, &run.json()["repairs"]), (Some(3), &json!([])), "{run:?}");
     }
+    let text = bench.repair("a.c").stdout;
+    assert!(text.contains("fails as it is, and the search for a repair was cut"), "{text}");
+    assert!(!text.contains("No error was found"), "{text}");
+}
+
+#[test]
+fn a_search_that_is_given_up_knows_its_program_and_that_it_fails() {
+    let (bench, progress) = (Bench::example("message_passing.c"), Progress::default());
+    assert!(progress.cut(Cut::Timeout).program.is_none());
+    let files = vec![bench.folder().join("message_passing.c")];
+    let request = Request { files, flags: Vec::new(), compiler: None };
+    let (model, settings) = (Model::Rc11.into(), Settings::new(Model::Rc11));
+    mend_noting(&request, Goal::Repair, &model, &settings, &Monitor::default(), &progress).unwrap();
+    let cut = progress.cut(Cut::Timeout);
+    assert!(cut.fails && cut.program.is_some());
 }
 
 #[test]

@@ -21,7 +21,7 @@ fn main() {
     if SLOT.is_full() {
         assert_eq!(DATA[0].load(Ordering::Relaxed), 1);
     }
-    if FLAGS.iter().any(|flag| flag.load(ON_READ) == 1) {
+    if unsafe { FLAGS.get_unchecked(..).iter().any(|flag| flag.load(ON_READ) == 1) } == true {
         assert_eq!(DATA[1].load(Ordering::Relaxed), 1);
     }
     writer.join().unwrap();
