@@ -4,6 +4,7 @@ use crate::stand_in::{LOOM, TEST};
 use crate::wrapper;
 use cargo_metadata::{Artifact, Message, Metadata, MetadataCommand};
 use source::Diagnostic;
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -49,6 +50,8 @@ pub struct Built {
     pub targets: Vec<Target>,
     /// Whether one of them is a library that may have doc tests.
     pub has_doc_tests: bool,
+    /// The folders of the packages that were built from a path, in the workspace or outside it.
+    pub folders: BTreeSet<PathBuf>,
 }
 
 /// Builds the test targets, or finds them fresh.
@@ -77,10 +80,17 @@ pub fn build(request: &Request) -> Result<Built, Diagnostic> {
             .env(wrapper::CFGS, request.cfgs.join(" ")),
         |messages| failure(request, messages),
     )?;
-    let mut tests = Vec::from_iter(Message::parse_stream(messages.as_bytes()).filter_map(test));
+    let mut tests = Vec::from_iter(Message::parse_stream(messages.as_bytes()).filter_map(artifact));
+    let local = tests.iter().filter(|it| it.package_id.repr.contains("path+file:"));
+    let folders = local.filter_map(|it| Some(it.manifest_path.parent()?.into())).collect();
+    tests.retain(|it| it.profile.test && it.executable.is_some());
     tests.sort_by_cached_key(|it| (it.package_id.clone(), rank(it), it.target.name.clone()));
     let has_doc_tests = tests.iter().any(|it| it.target.doctest);
-    Ok(Built { targets: tests.iter().map(|it| target(it, &metadata)).collect(), has_doc_tests })
+    Ok(Built {
+        targets: tests.iter().map(|it| target(it, &metadata)).collect(),
+        has_doc_tests,
+        folders,
+    })
 }
 
 /// Cargo writes no messages if it refuses the options, and then no `cfg` is to blame.
@@ -130,9 +140,9 @@ fn host() -> Result<String, Diagnostic> {
     host.map(Into::into).ok_or_else(|| Diagnostic::new(FAILURE))
 }
 
-fn test(message: io::Result<Message>) -> Option<Artifact> {
+fn artifact(message: io::Result<Message>) -> Option<Artifact> {
     match message.ok()? {
-        Message::CompilerArtifact(it) if it.profile.test && it.executable.is_some() => Some(it),
+        Message::CompilerArtifact(it) => Some(it),
         _ => None,
     }
 }

@@ -50,6 +50,7 @@ impl Named {
                 library.load(&[], &Origin::File(file.clone()), &[], &setup.variants)?
             }
         };
+        simulator::depend_on_model(&syntax);
         let simulator = Simulator::new(Setup { model: Some(model.clone()), ..setup })?;
         Ok(Named { name: name.into(), model, syntax, simulator })
     }

@@ -20,6 +20,9 @@ use serde::{Deserialize, Serialize};
 use source::Location;
 use std::collections::BTreeMap;
 
+/// The title of the listing of a library's calls, without which its trace says little.
+pub(crate) const HISTORY: &str = "History";
+
 /// One witness.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default)]

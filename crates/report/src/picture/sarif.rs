@@ -18,6 +18,9 @@ const ENCODED: &AsciiSet =
 /// Code scanning refuses very long flows, so of the unmarked steps a flow has only the last.
 const MOST_STEPS: usize = 1000;
 
+const REPLAYED: &str =
+    "This log is made from the record of an earlier run: a replay checks nothing.";
+
 const RULES: &[(&str, &str)] = &[
     ("assertion", "An assertion fails, or a forbidden state is reached"),
     ("data-race", "Two accesses, one a write and one not atomic, have no order between them"),
@@ -75,7 +78,7 @@ pub fn sarif(run: &Run) -> String {
             "tool": {"driver": {"name": "weakmem", "version": env!("CARGO_PKG_VERSION"), "rules": Value::from_iter(rules)}},
             "invocations": [writer.invocation()],
             "results": Value::from_iter(results),
-            "properties": {"verdict": run.verdict.name(), "bounds": run.json["bounds"].as_array().unwrap_or(&Vec::new())},
+            "properties": {"verdict": run.standing().name(), "bounds": run.json["bounds"].as_array().unwrap_or(&Vec::new())},
         }],
     });
     format!("{log:#}\n")
@@ -93,7 +96,7 @@ fn message(text: &str) -> Value {
 
 impl Writer<'_> {
     fn invocation(&self) -> Value {
-        let (run, list) = (self.run, |key| self.run.json[key].as_array().into_iter().flatten());
+        let run = self.run;
         let note = |level: &str, text: &str| json!({"level": level, "message": message(text)});
         let mut notes = Vec::from_iter(run.staleness().map(|it| note("warning", &it)));
         match (run.verdict, run.json["message"].as_str()) {
@@ -101,23 +104,16 @@ impl Writer<'_> {
             (Verdict::Inconclusive, _) => notes.push(note("warning", &run.headline())),
             (_, cut) => notes.extend(cut.map(|it| note("warning", it))),
         }
-        // A violation in one test does not hide that others have no answer.
-        let is_open =
-            |it: &&Value| it.get("verdict").is_some_and(|it| it.is_null() || it == "inconclusive");
-        for test in list("tests").filter(is_open).chain(list("refused")) {
-            let name = [&test["name"], &test["file"]].into_iter().find_map(Value::as_str);
-            let causes = [&test["message"], &test["error"]["message"], &test["reason"]];
-            let parts =
-                Vec::from_iter(name.into_iter().chain(causes.into_iter().find_map(Value::as_str)));
-            notes.push(note(
-                if test["verdict"].is_null() { "error" } else { "warning" },
-                &parts.join(": "),
-            ));
-        }
+        notes.extend(run.is_replay.then(|| note("warning", REPLAYED)));
+        notes.extend(
+            run.gaps()
+                .iter()
+                .map(|it| note(if it.is_refusal { "error" } else { "warning" }, &it.text)),
+        );
         json!({
             "executionSuccessful": notes.is_empty(),
-            "exitCode": run.verdict as u8,
-            "exitCodeDescription": run.verdict.name(),
+            "exitCode": run.standing() as u8,
+            "exitCodeDescription": run.standing().name(),
             "toolExecutionNotifications": notes,
         })
     }

@@ -4,6 +4,8 @@
 //! what was shown, and not the engine's state, so it opens whatever becomes of the engines.
 
 mod bare;
+mod caveats;
+mod marks;
 mod sources;
 
 pub(crate) use sources::Source;
@@ -18,9 +20,6 @@ const FORMAT: u64 = 1;
 
 /// How many pictures a page or an image has.
 const MOST_DRAWN: usize = 100;
-
-/// The last line of each litmus test that is exported.
-pub const LITMUS_MARK: &str = "(* Exported by weakmem. *)";
 
 /// The report of any command.
 pub trait Showable {
@@ -137,11 +136,17 @@ pub struct Run {
     pub inputs: Vec<Input>,
     /// How it has ended.
     pub verdict: Verdict,
+    /// What it was asked and has not come to, a clause each.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unchecked: Vec<String>,
     pub(crate) text: String,
     pub(crate) pictures: Vec<Picture>,
     pub(crate) sources: Vec<Source>,
     #[serde(skip)]
     pub(crate) json: Value,
+    /// It was read from a file.
+    #[serde(skip)]
+    pub(crate) is_replay: bool,
     /// In a replay: how today's program or options differ, a clause each.
     #[serde(skip)]
     pub changes: Vec<String>,
@@ -150,7 +155,7 @@ pub struct Run {
 impl Run {
     /// Reads the source of the pictures. `text` has no colour, and `json` is one object.
     pub fn new(verdict: Verdict, text: String, json: &str, pictures: Vec<Picture>) -> Run {
-        let (command, arguments, inputs, changes) = Default::default();
+        let (command, arguments, inputs, unchecked, changes) = Default::default();
         let json = serde_json::from_str(json).expect("a report is JSON");
         let sources = sources::of(&pictures);
         Run {
@@ -159,6 +164,8 @@ impl Run {
             arguments,
             inputs,
             verdict,
+            unchecked,
+            is_replay: false,
             text,
             pictures,
             sources,
@@ -174,12 +181,15 @@ impl Run {
     pub fn parse(text: &str) -> Result<Run, String> {
         const FOREIGN: &str = "this is no witness of weakmem, or it is cut short: --replay takes \
             the .json, .witness or .html file that --report writes";
+        let text = text.trim_start_matches('\u{feff}');
         let data =
             if text.starts_with('<') { picture::page::data(text).ok_or(FOREIGN)? } else { text };
         let mut json: Value = serde_json::from_str(data).map_err(|_| FOREIGN)?;
         let object = json.as_object_mut().filter(|it| it.contains_key("verdict")).ok_or(FOREIGN)?;
         object.shift_remove("stale");
-        let Some(saved) = object.shift_remove("saved") else { return bare::run(json) };
+        let Some(saved) = object.shift_remove("saved") else {
+            return bare::run(json).map(|run| Run { is_replay: true, ..run });
+        };
         let format = saved["format"].as_u64().ok_or(FOREIGN)?;
         if format != FORMAT {
             return Err(format!(
@@ -195,7 +205,7 @@ impl Run {
                 run.headline()
             ));
         }
-        Ok(Run { json, ..run })
+        Ok(Run { json, is_replay: true, ..run })
     }
 
     /// The files whose lines the pictures show.
@@ -208,16 +218,12 @@ impl Run {
         self.pictures.len()
     }
 
-    /// The sentence that keeps an old witness from passing for one of today's program.
-    pub fn staleness(&self) -> Option<String> {
-        let changes = Some(self.changes.join("; ")).filter(|it| !it.is_empty())?;
-        Some(format!("This witness was saved earlier, and may no longer hold: {changes}."))
-    }
-
     /// The text of the report again.
     pub fn text(&self) -> String {
         let closing = self.staleness().map(|it| format!("Stale: {it}"));
-        self.text.lines().chain(closing.as_deref()).map(|line| harmless(line) + "\n").collect()
+        let opening = self.retraction().map(|it| format!("inconclusive: {it}"));
+        let record = opening.as_deref().into_iter().chain(self.text.lines());
+        record.chain(closing.as_deref()).map(|line| harmless(line) + "\n").collect()
     }
 
     /// The object of `--json` again.
@@ -232,12 +238,12 @@ impl Run {
     pub fn written(&self, format: Format) -> Result<String, String> {
         Ok(match format {
             Format::Html => picture::page::page(self),
-            Format::Svg => picture::svg(&self.captioned()),
-            Format::Dot => picture::dot(&self.captioned()),
+            Format::Svg => picture::svg(&self.captioned()) + marks::SVG,
+            Format::Dot => picture::dot(&self.captioned()) + marks::DOT,
             Format::Sarif => picture::sarif::sarif(self),
             Format::Json => format!("{:#}\n", self.object()),
             Format::Litmus => match &self.pictures.first().ok_or("there is none")?.litmus {
-                Litmus::Test(test) => format!("{}\n{LITMUS_MARK}\n", test.trim_end()),
+                Litmus::Test(test) => marks::litmus(test, &self.caveats()),
                 Litmus::Refused(cause) => return Err(cause.clone()),
             },
         })
@@ -245,6 +251,10 @@ impl Run {
 
     fn answer(&self) -> Value {
         let mut object = self.json.clone();
+        if let Some(retraction) = self.retraction() {
+            object["verdict"] = self.standing().name().into();
+            object["message"] = retraction.into();
+        }
         if !self.changes.is_empty() {
             object["stale"] = self.changes.clone().into();
         }
@@ -284,11 +294,7 @@ impl Run {
     fn captioned(&self) -> Vec<Picture> {
         let (drawn, omission) = self.drawn();
         let caption = |message| Picture { message, ..Picture::default() };
-        let lead = self.staleness().or(drawn.is_empty().then(|| self.headline()));
-        lead.map(caption)
-            .into_iter()
-            .chain(drawn.iter().cloned())
-            .chain(omission.map(caption))
-            .collect()
+        let lead = self.caveats().into_iter().chain(drawn.is_empty().then(|| self.headline()));
+        lead.map(caption).chain(drawn.iter().cloned()).chain(omission.map(caption)).collect()
     }
 }

@@ -4,7 +4,7 @@ use super::buffers::Arrivals;
 use super::trace::{Delay, Fold};
 use super::{Number, Scene, Story, access, numbered, problem};
 use crate::Report;
-use crate::picture::{Arrow, Column, Link, Litmus, Mark, Node, Picture, Place, Remark};
+use crate::picture::{Arrow, Column, HISTORY, Link, Litmus, Mark, Node, Picture, Place, Remark};
 use crate::words::counted;
 use graph::{ErrorKind, EventId, Kind, Mode, Problem, Stuck, Verdict};
 use model::WeakStep;
@@ -26,7 +26,11 @@ impl Report<'_> {
                 scene.picture(story)
             });
         let history = self.history(witness, &mut story);
-        picture.list("History", &self.history_lines(&history).join("\n"));
+        picture.list(HISTORY, &self.history_lines(&history).join("\n"));
+        let is_refuted = self.library.is_some_and(|it| it.refutation.is_some());
+        if let Some(thread) = story.quotes.last().map(|it| it.thread).filter(|_| is_refuted) {
+            story.notes.extend(mark_caller(&mut picture, thread));
+        }
         picture.list("Output", &crate::text::output(&story.output, self.telling).join("\n"));
         picture.list("Client", &self.client().unwrap_or_default());
         if self.model_name() == "lkmm" && matches!(picture.litmus, Litmus::Test(_)) {
@@ -49,6 +53,16 @@ impl Report<'_> {
             ..picture
         }]
     }
+}
+
+/// No one step of a wrong history is the error, so this marks the thread of the call at fault.
+fn mark_caller(picture: &mut Picture, thread: Number) -> Option<String> {
+    let is_own = |node: &Node| node.column == Some(thread.0);
+    for node in picture.nodes.iter_mut().filter(|it| is_own(it) && it.mark == Mark::None) {
+        node.mark = Mark::Cause;
+    }
+    let first = &picture.nodes.iter().find(|it| is_own(it))?.label;
+    Some(format!("The call in question is made by {thread}, which begins at step {first}."))
 }
 
 impl Scene<'_> {

@@ -1,5 +1,6 @@
 //! Standard output, standard error and the exit status. Nothing here panics on a closed pipe.
 
+use super::reports::Reports;
 use crate::Diagnostic;
 use std::cell::Cell;
 use std::io::{self, ErrorKind, IsTerminal, Write};
@@ -116,7 +117,9 @@ pub fn usage_error(error: &clap::Error, format: Format) -> ! {
     }
     let text = error.to_string();
     let cause = text.split("\n\n").next().unwrap_or_default();
-    finish_refused(&Diagnostic::new(cause.trim_start_matches("error: ")), format)
+    let refusal = Diagnostic::new(cause.trim_start_matches("error: "));
+    Reports::refuse_command_line(&refusal);
+    finish_refused(&refusal, format)
 }
 
 thread_local! {

@@ -78,6 +78,7 @@ pub fn load(setup: &Setup, test: &Test, variants: &Variants) -> Result<Loaded, D
     let macros = (lender == Some(*KERNEL) && setup.macros.is_none()).then(|| &*KERNEL_MACROS);
 
     let mut syntax = parse(setup, bell.as_ref(), &main, test, &variants)?;
+    super::depend_on_model(&syntax);
     if let (Origin::File(file), Some(word)) = (&main, &syntax.architecture)
         && !setup.any_architecture
         && choice::is_foreign(&syntax, test.architecture)

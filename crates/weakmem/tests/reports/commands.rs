@@ -122,10 +122,21 @@ fn every_command_draws_its_witness_and_replays_it() {
         let results = &bench.json(&format!("{number}.sarif"))["runs"][0]["results"];
         assert_eq!(results[0]["ruleId"].as_str(), kind, "{line}");
 
-        let again = bench.run(status, &with("--replay w.html --report again.dot"));
-        assert_eq!(again.stdout, first.stdout, "{line}");
+        let again = bench
+            .run(if status == 0 { 3 } else { status }, &with("--replay w.html --report again.dot"));
         assert!(again.stderr.starts_with("note:"), "{line}: {again:#?}");
-        assert_eq!(bench.read("again.dot"), bench.read("w.dot"), "{line}");
+        if status == 0 {
+            assert_eq!(again.stdout.split_once('\n').unwrap().1, first.stdout, "{line}");
+            assert!(bench.read("again.dot").ends_with(&bench.read("w.dot")), "{line}");
+        } else {
+            assert_eq!(again.stdout, first.stdout, "{line}");
+            assert_eq!(bench.read("again.dot"), bench.read("w.dot"), "{line}");
+        }
+        if kind == Some("not-linearizable") {
+            let marked = list(&picture["nodes"]).iter().filter(|it| it["mark"].is_string());
+            assert_eq!(Vec::from_iter(marked.map(|it| &it["column"])), [3, 3, 3]);
+            assert!(bench.read("w.html").contains("<details open><summary>History"));
+        }
     }
     sarif::assert_valid(
         &bench,
@@ -159,4 +170,11 @@ fn a_command_with_no_witness_refuses_the_options() {
         "takes no --replay",
     );
     assert!(!bench.path("w.html").exists() && !bench.path("o").exists());
+    for command in ["generate", "work", "models", "doctor", "completions", "man", "check"] {
+        let help = bench.run(0, &format!("{command} --help")).stdout;
+        assert_eq!([help.contains("--report"), help.contains("--replay")], [command == "check"; 2]);
+    }
+    bench.assert_refused("--report w.html models", "takes no --report");
+    bench.run(0, "man --out man");
+    assert!(!bench.read("man/weakmem-models.1").contains("replay"));
 }

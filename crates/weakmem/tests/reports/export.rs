@@ -81,6 +81,14 @@ fn a_test_that_another_command_has_made_is_exported_as_it_is() {
 }
 
 #[test]
+fn a_run_that_passes_does_so_with_nothing_to_export() {
+    let bench = Bench::new();
+    let line = "uarch examples/uarch/store-buffer.uarch examples/rtl/tests/SB.litmus --model tso";
+    let run = bench.run(0, &format!("{line} --report w.litmus"));
+    assert!(run.stderr.contains("w.litmus is not written") && !bench.path("w.litmus").exists());
+}
+
+#[test]
 fn what_no_test_can_state_is_refused_by_name_and_the_violation_stands() {
     let bench = Bench::new();
     bench.write(

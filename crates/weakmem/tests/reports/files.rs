@@ -1,6 +1,6 @@
 //! Which files are written, and which are not.
 
-use crate::{Bench, RACE};
+use crate::{Bench, PROOF, RACE, SB};
 
 #[test]
 fn a_bad_path_is_refused_before_the_search() {
@@ -23,11 +23,82 @@ fn a_bad_path_is_refused_before_the_search() {
     }
     bench.assert_refused("--report first.svg check program.c --report w.svg", "after the command");
     bench.assert_refused("litmus mine.litmus --report w.litmus", "exports none");
-    assert!(!bench.path("first.svg").exists());
+    assert!(bench.read("first.svg").contains("after the command"));
     assert_eq!(
         [bench.read("mine.litmus"), bench.read("program.c")],
         [&test, "this would not compile"]
     );
+}
+
+#[test]
+fn only_a_report_or_an_empty_file_is_replaced() {
+    let bench = Bench::new();
+    for (file, text) in [
+        ("package.json", r#"{"name": "mine", "verdict": "mine"}"#),
+        ("a.witness", "<graphml/>"),
+        ("index.html", "<!DOCTYPE html>\n<html><h1>weakmem</h1></html>\n"),
+        ("logo.svg", "<svg xmlns=\"http://www.w3.org/2000/svg\"></svg>\n"),
+        ("plan.dot", "digraph G {}\n"),
+        ("lint.sarif", r#"{"runs": [{"tool": {"driver": {"name": "lint"}}}]}"#),
+    ] {
+        bench.write(file, text);
+        bench.assert_refused(&format!("{PROOF} --report {file}"), "which it has not written");
+        bench.assert_refused(&format!("{PROOF} --modle tso --report {file}"), "--modle");
+        assert_eq!(bench.read(file), text);
+        bench.write(file, "");
+        for _ in 0..2 {
+            bench.run(0, &format!("litmus {SB} --report {file}"));
+        }
+    }
+    bench.write("plain.json", &bench.run(0, &format!("litmus {SB} --json")).stdout);
+    bench.run(0, &format!("litmus {SB} --report plain.json"));
+}
+
+#[test]
+fn an_export_that_was_edited_is_the_users() {
+    let bench = Bench::new();
+    bench.run(1, &format!("{PROOF} --report w.litmus"));
+    let test = bench.read("w.litmus");
+    for edited in [test.replace("exists", "~exists"), format!("{test}(* mine *)\n")] {
+        bench.write("w.litmus", &edited);
+        bench.assert_refused("check missing.c --report w.litmus", "was edited since");
+        assert_eq!(bench.read("w.litmus"), edited);
+    }
+}
+
+#[test]
+fn a_replay_that_is_refused_changes_only_logs() {
+    let bench = Bench::new();
+    let reports = "--report w.html --report w.litmus --report w.sarif";
+    bench.run(1, &format!("{PROOF} {reports}"));
+    let kept = || ["w.html", "w.litmus"].map(|it| bench.read(it));
+    let before = kept();
+    for (line, cause) in [("typo.json", "cannot read it"), ("w.json --fast", "--fast")] {
+        bench.assert_refused(&format!("prove --replay {line} {reports}"), cause);
+        assert_eq!(kept(), before);
+        assert!(bench.notifications("w.sarif").contains(cause));
+    }
+}
+
+#[test]
+fn a_command_line_that_is_refused_leaves_no_clean_log() {
+    let bench = Bench::new();
+    for (line, cause) in [
+        ("check a.c --report missing/w.html", "its folder does not exist"),
+        ("check a.c --modle tso", "--modle"),
+        ("check a.c -DN=3", "is not an option"),
+        ("check", "required arguments"),
+        ("litmus -fast", "is not an option"),
+    ] {
+        bench.run(0, &format!("litmus {SB} --report w.sarif"));
+        bench.run(0, "check --report w.sarif --help");
+        assert_eq!(bench.notifications("w.sarif"), "");
+        bench.assert_refused(&format!("{line} --report=w.sarif"), cause);
+        assert!(bench.notifications("w.sarif").contains(cause), "{line}");
+    }
+    bench.run(0, &format!("litmus {SB} --report w.json"));
+    bench.assert_refused("check --replya w.json --report w.json", "--replya");
+    assert_eq!(bench.json("w.json")["verdict"], "ok");
 }
 
 #[test]

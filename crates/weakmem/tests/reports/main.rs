@@ -4,9 +4,11 @@ mod browser;
 mod commands;
 mod export;
 mod files;
+mod gaps;
 mod page;
 mod replay;
 mod sarif;
+mod stale;
 #[path = "../support/mod.rs"]
 #[allow(dead_code, reason = "other test crates use the rest")]
 mod support;
@@ -19,6 +21,10 @@ use tempfile::TempDir;
 const RACE: &str = "check examples/message_passing.c";
 const BUGGY_DESIGN: &str =
     "uarch examples/uarch/store-buffer-buggy.uarch examples/rtl/tests/MP.litmus --model tso";
+
+const SB: &str = "examples/litmus/store_buffering.litmus";
+/// A violation that needs no compiler.
+const PROOF: &str = "prove examples/flags.rmm";
 
 /// A folder to run in, with links to `examples`, `programs` and `corpus`.
 struct Bench(TempDir);
@@ -63,6 +69,15 @@ impl Bench {
         let run = Run::of(support::weakmem(&words.next().unwrap(), self.0.path()).args(words));
         assert_eq!(run.status, Some(status), "{line}: {run:#?}");
         run
+    }
+
+    /// The notifications of a log, which must say that the run has failed just if it has some.
+    #[track_caller]
+    fn notifications(&self, file: &str) -> String {
+        let invocation = &self.json(file)["runs"][0]["invocations"][0];
+        let notes = list(&invocation["toolExecutionNotifications"]);
+        assert_eq!(invocation["executionSuccessful"], notes.is_empty());
+        notes.iter().map(|it| it["message"]["text"].to_string()).collect()
     }
 
     #[track_caller]

@@ -160,12 +160,20 @@ fn the_tests_of_a_package_share_a_page_with_the_library_folded(
     bench: &Bench,
     browser: &mut Browser,
 ) {
-    bench.write("bank/Cargo.toml", "[package]\nname = \"bank\"\nedition = \"2021\"\n[workspace]\n");
+    let manifest =
+        |name| format!("[package]\nname = \"{name}\"\nedition = \"2021\"\n[workspace]\n");
+    bench.write(
+        "bank/Cargo.toml",
+        &(manifest("bank") + "[dependencies]\nrates.path = \"../rates\"\n"),
+    );
+    bench.write("rates/Cargo.toml", &manifest("rates"));
+    bench.write("rates/src/lib.rs", "");
+    bench.write("bank/tests/later.rs", "");
     bench.write("bank/src/lib.rs", &bench.read("programs/bank.rs"));
     let test = |words: &str| {
         let mut command = Command::new(env!("CARGO_BIN_EXE_cargo-weakmem"));
         command
-            .args(["weakmem", "test", "--offline", "--lib"])
+            .args(["weakmem", "test", "--offline", "--tests"])
             .args(words.split(' '))
             .current_dir(bench.path("bank"));
         let run = Run::of(command.env_remove("CARGO_TARGET_DIR").env_remove("RUSTFLAGS"));
@@ -196,7 +204,15 @@ fn the_tests_of_a_package_share_a_page_with_the_library_folded(
         "src/lib.rs"
     );
 
+    assert!(
+        bench
+            .notifications("bank/w.sarif")
+            .contains("`later` in the package `bank` was not checked")
+    );
+
     assert_eq!(test("--replay w.html").stdout, first.stdout);
+    bench.write("rates/src/lib.rs", "\n");
+    assert!(test("--replay w.html").stderr.contains("rates/src/lib.rs has changed"));
     bench.write("bank/Cargo.toml", &(bench.read("bank/Cargo.toml") + "\n"));
     assert!(test("--replay w.html --report old.html").stderr.contains("Cargo.toml has changed"));
     browser.open(&bench.path("bank/old.html"));

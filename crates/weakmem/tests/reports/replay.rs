@@ -19,7 +19,7 @@ fn saved() -> Bench {
 
 /// What a replay says has changed.
 #[track_caller]
-fn changes(bench: &Bench, line: &str) -> Vec<String> {
+pub fn changes(bench: &Bench, line: &str) -> Vec<String> {
     let run = bench.run(1, &format!("check --replay w.json --json {line}"));
     let changes: Vec<String> =
         serde_json::from_value(run.json()["stale"].take()).unwrap_or_default();
@@ -36,6 +36,8 @@ fn a_replay_needs_no_compiler_and_answers_as_the_search_did() {
         json
     );
     assert_eq!(bench.run(1, "check --json --replay w.witness").stdout, json);
+    bench.write("marked.json", &format!("\u{feff}{}", bench.read("w.witness")));
+    assert_eq!(bench.run(1, "check --json --replay marked.json").stdout, json);
     bench.assert_refused("prove --replay w.witness", "a witness of `check`, and not of `prove`");
 }
 
@@ -152,4 +154,6 @@ fn a_witness_of_format_1_opens() {
             && bench.read("w.dot").contains("label=\"rf\"")
     );
     assert!(bench.read("w.litmus").starts_with("C data-race"));
+    assert!(bench.read("w.litmus").contains("may no longer hold: race.c is gone"));
+    bench.run(0, "litmus w.litmus");
 }

@@ -2,7 +2,7 @@
 //! `--replay`. Its policy lets only its own script and style run, by their hashes.
 
 use super::svg::{Drawing, escaped};
-use super::{Link, Picture};
+use super::{HISTORY, Link, Picture};
 use crate::saved::Run;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use sha2::{Digest, Sha256};
@@ -43,7 +43,7 @@ fn write_page(out: &mut String, run: &Run) -> fmt::Result {
          <title>weakmem: {}</title>\n<style>{STYLE}</style>\n</head>\n<body>",
         escaped(headline.lines().next().unwrap_or_default()),
     )?;
-    for warning in run.staleness().into_iter().chain(omission) {
+    for warning in run.caveats().into_iter().chain(omission) {
         writeln!(out, "<p class=\"banner\" role=\"alert\">{}</p>", escaped(&warning))?;
     }
     if pictures.len() > 1 {
@@ -96,8 +96,8 @@ fn write_witness(out: &mut String, picture: &Picture, report: Option<&String>) -
     let is_source = |title: &str| picture.places().any(|it| it.file == title);
     let listings =
         picture.listings.iter().filter(|it| !is_source(&it.title)).map(|it| (&*it.title, &it.text));
-    let open = if picture.nodes.is_empty() { " open" } else { "" };
     for (title, text) in listings.chain(report.map(|it| ("The report as text", it))) {
+        let open = if picture.nodes.is_empty() || title == HISTORY { " open" } else { "" };
         writeln!(
             out,
             "<details{open}><summary>{}</summary><pre>{}</pre></details>",

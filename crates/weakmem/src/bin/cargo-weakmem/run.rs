@@ -37,6 +37,10 @@ pub fn run(options: &Options, format: Format) -> Answer {
     }
     let mut harness = Harness::try_parse_from(&options.harness)
         .unwrap_or_else(|error| console::usage_error(&error, format));
+    if options.common.reports.are_wanted() && (options.no_run || harness.list) {
+        let option = if options.no_run { "--no-run" } else { "--list" };
+        return Err(Diagnostic::new(format!("{option} checks no test, so it takes no --report")));
+    }
     harness.filters.extend(options.filters.iter().cloned());
     harness.quiet |= options.quiet || harness.format == Some(Verbosity::Terse);
     let colour = options.colour(&harness).unwrap_or_else(console::wants_colour);
@@ -77,7 +81,8 @@ impl Run<'_> {
 
     fn targets(&self, built: &Built) -> Vec<Suite> {
         let mut suites = Vec::new();
-        built.targets.iter().for_each(|it| self.options.common.reports.builds(&it.root));
+        let reports = &self.options.common.reports;
+        reports.builds(built);
         for target in &built.targets {
             if self.options.no_run {
                 self.announce("Built", target);
@@ -92,6 +97,13 @@ impl Run<'_> {
                 console::note("note: pass --no-fail-fast to check the remaining targets\n");
             }
             if stops || self.watch.was_interrupted() {
+                let cause =
+                    if stops { "an earlier target has failed" } else { "the run was interrupted" };
+                for Target { name, package, .. } in &built.targets[suites.len()..] {
+                    reports.leaves_out(format!(
+                        "`{name}` in the package `{package}` was not checked, since {cause}"
+                    ));
+                }
                 return suites;
             }
         }

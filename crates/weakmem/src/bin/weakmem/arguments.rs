@@ -9,6 +9,7 @@ use weakmem::command::engine::Choice;
 use weakmem::command::long_run::LongRun;
 use weakmem::command::manual;
 use weakmem::command::options::{Common, EXIT_STATUS, Search};
+use weakmem::command::reports::Reports;
 
 /// Is this concurrent code right on weakly ordered memory?
 #[derive(Debug, Parser)]
@@ -45,7 +46,7 @@ pub enum Command {
     #[command(after_help = compare::EXIT_STATUS)]
     Compare(compare::Compare),
     /// Write a model's conformance suite: every minimal forbidden test, and the allowed ones next to them
-    #[command(after_help = compare::GENERATE_STATUS)]
+    #[command(after_help = compare::GENERATE_STATUS, args = Reports::hidden())]
     Generate(compare::Generate),
     /// Find a litmus test that a compiler mapping or an optimisation breaks
     #[command(after_help = compare::EXIT_STATUS)]
@@ -69,19 +70,22 @@ pub enum Command {
     #[command(after_help = crate::run::EXIT_STATUS)]
     Run(crate::run::Run),
     /// Run one unit of a search that --cluster has dealt, and hand in its result
-    #[command(after_help = crate::work::EXIT_STATUS)]
+    #[command(after_help = crate::work::EXIT_STATUS, args = Reports::hidden())]
     Work(crate::work::Work),
     /// List the built-in memory models, or print one in the cat language
+    #[command(args = Reports::hidden())]
     Models {
         /// The model to print
         name: Option<String>,
     },
     /// Say which of the compilers and tools that weakmem calls are found, and how to get the others
-    #[command(after_help = crate::doctor::EXIT_STATUS)]
+    #[command(after_help = crate::doctor::EXIT_STATUS, args = Reports::hidden())]
     Doctor(crate::doctor::Doctor),
     /// Print the script by which a shell completes commands and options
+    #[command(args = Reports::hidden())]
     Completions(manual::Completions),
     /// Write a man page for each command
+    #[command(args = Reports::hidden())]
     Man(manual::Man),
 }
 

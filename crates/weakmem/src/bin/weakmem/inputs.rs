@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use weakmem::Diagnostic;
-use weakmem::simulator::read;
+use weakmem::simulator::{depend_on, read};
 
 /// A test's file, or why a folder or a list gave none.
 pub type Input = Result<PathBuf, Diagnostic>;
@@ -67,6 +67,7 @@ impl Finder {
         let result = if let Some(list) = as_list(path) {
             self.add_list(list)
         } else if path.is_dir() {
+            depend_on(path);
             self.add_folder(path)
         } else {
             return self.found.push(Ok(path.to_owned()));

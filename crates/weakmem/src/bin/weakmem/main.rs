@@ -25,7 +25,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use weakmem::Diagnostic;
 use weakmem::command::options::Common;
-use weakmem::command::reports::Invocation;
+use weakmem::command::reports::{Invocation, Reports};
 use weakmem::command::{Answer, console, manual, watch};
 
 fn main() {
@@ -63,7 +63,7 @@ fn run(format: Format) -> Answer {
     match (&arguments.command, reports.given()) {
         (Command::Litmus { .. }, _) => dispatch(arguments, words, format),
         _ if given > reports.report.len() => {
-            Err(Diagnostic::new("give every --report after the command"))
+            refuse_command_line("give every --report after the command", format)
         }
         (
             Command::Generate(_)
@@ -146,11 +146,17 @@ fn usage_error(error: &clap::Error, format: Format) -> ! {
             "`{word}` is not an option; flags for the compiler go after `--`, as in: \
              weakmem check FILE -- {word}"
         );
-        console::refuse(&Diagnostic::new(message), format);
+        refuse_command_line(message, format);
     }
     if error.get(ContextKind::InvalidSubcommand) == Some(&ContextValue::String("test".into())) {
         let message = "the command for the tests of a Cargo package is `cargo weakmem test`";
-        console::refuse(&Diagnostic::new(message), format);
+        refuse_command_line(message, format);
     }
     console::usage_error(error, format)
+}
+
+fn refuse_command_line(message: impl Into<String>, format: Format) -> ! {
+    let refusal = Diagnostic::new(message);
+    Reports::refuse_command_line(&refusal);
+    console::refuse(&refusal, format)
 }

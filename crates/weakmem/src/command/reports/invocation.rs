@@ -15,6 +15,8 @@ pub struct Invocation {
     pub(super) command: String,
     /// In the order of their names. One that has its default is left out.
     pub(super) arguments: Vec<Argument>,
+    /// Those that were given with their default.
+    pub(super) defaults: Vec<Argument>,
     /// The values of the idle options, among which are the files that the command writes.
     others: Vec<PathBuf>,
 }
@@ -29,9 +31,8 @@ impl Invocation {
             let id = option.get_id().as_str();
             let values = Vec::from_iter(matches.try_get_raw(id).ok()??);
             let defaults = option.get_default_values().iter().map(AsRef::<std::ffi::OsStr>::as_ref);
-            if matches.value_source(id) != Some(ValueSource::CommandLine)
-                || defaults.eq(values.iter().copied())
-            {
+            let is_default = defaults.eq(values.iter().copied());
+            if matches.value_source(id) != Some(ValueSource::CommandLine) {
                 return None;
             }
             let operand = || {
@@ -42,12 +43,12 @@ impl Invocation {
             };
             let values = values.into_iter().filter(|_| option.get_action().takes_values());
             let name = option.get_long().map_or_else(operand, |it| format!("--{it}"));
-            Some(Argument {
-                name,
-                values: values.map(|it| it.to_string_lossy().into_owned()).collect(),
-            })
+            let values = values.map(|it| it.to_string_lossy().into_owned()).collect();
+            Some((is_default, Argument { name, values }))
         });
-        Invocation::new(name, given)
+        let (defaults, given): (Vec<_>, Vec<_>) = given.partition(|it| it.0);
+        let defaults = defaults.into_iter().map(|it| it.1).collect();
+        Invocation { defaults, ..Invocation::new(name, given.into_iter().map(|it| it.1)) }
     }
 
     /// Of options by their names, in which the order of one name's values counts.

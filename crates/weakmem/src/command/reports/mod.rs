@@ -6,17 +6,19 @@
 
 mod inputs;
 mod invocation;
+mod paths;
 mod replay;
 
 pub use invocation::Invocation;
 
 use super::console::{self, Format, Status};
 use super::{Answer, files};
-use crate::{Diagnostic, Request};
-use clap::Args;
+use crate::{Diagnostic, Request, simulator};
+use clap::{Arg, ArgAction, Args, value_parser};
 use inputs::Inputs;
+use paths::format_of;
 use report::picture::Picture;
-use report::saved::{self, LITMUS_MARK, Run, Showable, Verdict};
+use report::saved::{self, Run, Showable, Verdict};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 
@@ -38,25 +40,22 @@ pub struct Reports {
 struct Begun {
     invocation: Invocation,
     inputs: Inputs,
+    unchecked: Vec<String>,
 }
 
 fn about(path: &Path, message: impl Into<String>) -> Diagnostic {
     Diagnostic::at(path.to_string_lossy(), 0, message)
 }
 
-fn format_of(path: &Path) -> Result<saved::Format, Diagnostic> {
-    let ending = path.extension().unwrap_or_default();
-    let known = saved::Format::ENDINGS.iter().find(|it| ending.eq_ignore_ascii_case(it.0));
-    known.map(|it| it.1).ok_or_else(|| {
-        let endings = saved::Format::ENDINGS.map(|it| it.0).join(", .");
-        about(
-            path,
-            format!("--report chooses the format by the ending, which must be one of .{endings}"),
-        )
-    })
-}
-
 impl Reports {
+    /// The two options for a command that refuses them: they parse, and its help leaves them out.
+    pub fn hidden() -> [Arg; 2] {
+        [("report", ArgAction::Append), ("replay", ArgAction::Set)].map(|(name, action)| {
+            let option = Arg::new(name).long(name).value_name("FILE").action(action);
+            option.value_parser(value_parser!(PathBuf)).global(true).hide(true)
+        })
+    }
+
     /// Whether any file is to be written, so that pictures are worth their cost.
     pub fn are_wanted(&self) -> bool {
         !self.report.is_empty()
@@ -83,25 +82,26 @@ impl Reports {
         }
         let invocation = invocation();
         let inputs = Inputs::named_by(&invocation);
-        self.report.iter().try_for_each(|it| self.check(it, &invocation, &inputs))?;
-        *self.begun() = Begun { invocation, inputs };
-        let answer = match &self.replay {
-            Some(file) => self.show_again(file, format),
-            None => {
-                let message = "the run has not finished";
-                let json = serde_json::json!({"verdict": "inconclusive", "bounds": [], "message": message});
-                let run = Run::new(
-                    Verdict::Inconclusive,
-                    format!("inconclusive: {message}\n"),
-                    &json.to_string(),
-                    Vec::new(),
-                );
-                // A pipe can be written only once.
-                let mut regular = self.report.iter().filter(|it| it.is_file() || !it.exists());
-                regular.try_for_each(|it| write(it, &run).map(drop))?;
-                command()
-            }
-        };
+        let used = invocation.paths().chain(self.replay.as_deref()).chain(inputs.paths());
+        let used = Vec::from_iter(used);
+        let refuse = |refusal: &Diagnostic| self.refuse_early(refusal, &invocation, &used);
+        let check = |path: &PathBuf| paths::check(path, &invocation.command, &used);
+        self.report.iter().try_for_each(check).inspect_err(refuse)?;
+        if let Some(file) = &self.replay {
+            return self.show_again(file, &invocation, format).inspect_err(refuse);
+        }
+        *self.begun() = Begun { invocation, inputs, unchecked: Vec::new() };
+        if self.can_be_replayed() {
+            let reports = self.clone();
+            simulator::observe(Box::new(move |path| reports.begun().inputs.add_read(path)));
+        }
+        let message = "the run has not finished";
+        let json = serde_json::json!({"verdict": "inconclusive", "bounds": [], "message": message});
+        let text = format!("inconclusive: {message}\n");
+        let run = Run::new(Verdict::Inconclusive, text, &json.to_string(), Vec::new());
+        // A pipe can be written only once.
+        let mut regular = self.report.iter().filter(|it| it.is_file() || !it.exists());
+        let answer = regular.try_for_each(|it| write(it, &run).map(drop)).and_then(|()| command());
         answer.inspect_err(|refusal| {
             self.save(
                 Status::Refused,
@@ -112,52 +112,31 @@ impl Reports {
         })
     }
 
-    fn check(
-        &self,
-        path: &Path,
-        invocation: &Invocation,
-        inputs: &Inputs,
-    ) -> Result<(), Diagnostic> {
-        let format = format_of(path)?;
-        let named = invocation.paths().chain(self.replay.as_deref());
-        let is_ours = || {
-            std::fs::read_to_string(path).is_ok_and(|it| it.is_empty() || it.contains(LITMUS_MARK))
-        };
-        let cause = if path.is_dir() {
-            "--report takes a file, and this is a folder"
-        } else if !std::path::absolute(path).is_ok_and(|it| it.parent().is_some_and(Path::is_dir)) {
-            "cannot write it: its folder does not exist"
-        } else if named.chain(inputs.paths()).any(|it| it == path || files::are_same(it, path)) {
-            "--report would overwrite this file, which the command uses too: name another"
-        } else if format == saved::Format::Litmus
-            && ["litmus", "rtl", "run"].contains(&&*invocation.command)
-        {
-            "this command runs litmus tests, and exports none"
-        } else if format == saved::Format::Litmus && path.is_file() && !is_ours() {
-            "--report would replace this test, which it has not written: name another file"
-        } else {
-            return Ok(());
-        };
-        Err(about(path, cause))
+    fn can_be_replayed(&self) -> bool {
+        let mut formats = self.report.iter().flat_map(|it| format_of(it));
+        formats.any(|it| matches!(it, saved::Format::Html | saved::Format::Json))
     }
 
     /// Notes the headers and modules of a program, before the search gives time to edit them.
     pub fn compiles(&self, request: &Request) {
-        if self
-            .report
-            .iter()
-            .any(|it| matches!(format_of(it), Ok(saved::Format::Html | saved::Format::Json)))
-        {
+        if self.can_be_replayed() {
             let includes = llvm::includes(request);
             includes.iter().for_each(|it| self.begun().inputs.add(it));
         }
     }
 
-    /// The same for the workspace of a Cargo package that has this source file.
-    pub fn builds(&self, source: &Path) {
+    /// The same for the workspace of a Cargo package, and for its dependencies by path.
+    pub fn builds(&self, built: &cargo::Built) {
         if self.are_wanted() {
-            self.begun().inputs.add_workspace(source);
+            let inputs = &mut self.begun().inputs;
+            built.targets.iter().for_each(|it| inputs.add_workspace(&it.root));
+            built.folders.iter().for_each(|it| inputs.add_package(it));
         }
+    }
+
+    /// Notes, in a clause, something that the run was asked and will not come to.
+    pub fn leaves_out(&self, what: String) {
+        self.begun().unchecked.push(what);
     }
 
     /// Writes the reports, and gives what to print.
@@ -185,16 +164,16 @@ impl Reports {
         };
         let mut run =
             Run::new(verdict, anstream::adapter::strip_str(&text).to_string(), json, pictures);
-        let Begun { invocation, inputs } = &mut *self.begun();
+        let Begun { invocation, inputs, unchecked } = &mut *self.begun();
         run.shown_files().for_each(|it| inputs.add_shown(it.as_ref()));
         (run.command, run.arguments) = (invocation.command.clone(), invocation.arguments.clone());
-        run.inputs = inputs.list();
+        (run.inputs, run.unchecked) = (inputs.list(), unchecked.clone());
         self.write_all(&run)
     }
 
     /// A violation stands even if its report cannot be written.
     fn write_all(&self, run: &Run) -> Status {
-        let mut status = match run.verdict {
+        let mut status = match run.standing() {
             Verdict::Ok => Status::Ok,
             Verdict::Violation => Status::Violation,
             Verdict::Refused => Status::Refused,
@@ -218,6 +197,7 @@ impl Reports {
 /// May give a warning.
 fn write(path: &Path, run: &Run) -> Result<Option<String>, Diagnostic> {
     let (format, count) = (format_of(path)?, run.witnesses());
+    paths::guard(path, format)?;
     match run.written(format) {
         Ok(text) => files::save(path, |out| out.write_all(text.as_bytes()))?,
         Err(cause) => {
@@ -225,7 +205,12 @@ fn write(path: &Path, run: &Run) -> Result<Option<String>, Diagnostic> {
                 std::fs::remove_file(path)
                     .map_err(|it| about(path, format!("cannot remove it: {}", it.kind())))?;
             }
-            if count > 0 {
+            if count > 0 && run.verdict != Verdict::Violation {
+                let path = path.display();
+                return Ok(Some(format!(
+                    "{path} is not written, since there is no violation to export"
+                )));
+            } else if count > 0 {
                 return Err(about(
                     path,
                     format!("the witness cannot be exported as a litmus test: {cause}"),

@@ -3,25 +3,24 @@
 use super::{Invocation, Reports, about, inputs};
 use crate::command::Answer;
 use crate::command::console::{self, Format};
-use report::saved::{Argument, Run};
+use report::saved::{Argument, Input, Run};
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// How many changes are named.
 const MOST_CHANGES: usize = 8;
 
 impl Reports {
-    pub(super) fn show_again(&self, file: &Path, format: Format) -> Answer {
+    pub(super) fn show_again(&self, file: &Path, today: &Invocation, format: Format) -> Answer {
         let bytes = std::fs::read(file)
             .map_err(|it| about(file, format!("cannot read it: {}", it.kind())))?;
         let mut run = Run::parse(&String::from_utf8_lossy(&bytes)).map_err(|it| about(file, it))?;
-        let today = std::mem::take(&mut self.begun().invocation);
         if run.command.is_empty() {
             let doubt =
                 "the output of --json does not identify its program, so that may have changed";
             run.changes.push(doubt.to_owned());
         } else if run.command == today.command {
-            run.changes = changes(&run, &today);
+            run.changes = changes(&run, today);
         } else {
             let (own, other) = (&run.command, &today.command);
             return Err(about(file, format!("this is a witness of `{own}`, and not of `{other}`")));
@@ -39,7 +38,12 @@ impl Reports {
 
 /// A file counts by its bytes, and not by its path. With no argument at all, those of then stand.
 fn changes(run: &Run, today: &Invocation) -> Vec<String> {
-    let arguments = if today.arguments.is_empty() { &run.arguments } else { &today.arguments };
+    let mut arguments = today.arguments.clone();
+    if arguments.is_empty() {
+        arguments.clone_from(&run.arguments);
+        arguments.retain(|then| today.defaults.iter().all(|it| it.name != then.name));
+    }
+    let arguments = &arguments;
     let values = |all: &'_ [Argument], name: &str| {
         let own = Vec::from_iter(all.iter().filter(|it| it.name == name));
         (!own.is_empty()).then(|| Vec::from_iter(own.iter().flat_map(|it| it.values.clone())))
@@ -63,33 +67,29 @@ fn changes(run: &Run, today: &Invocation) -> Vec<String> {
                 Some(values) if values.is_empty() => "given".to_owned(),
                 Some(values) => format!("`{}`", values.join(" ")),
             };
+            let now = now.or_else(|| values(&today.defaults, name));
             changes.push(format!("{name} changed from {} to {}", words(then), words(now)));
         }
     }
-    // What lay beside the first file is looked for beside that of today.
-    let first = run.inputs.first().and_then(|it| moved.get_key_value(&it.file));
-    let folders =
-        first.and_then(|(then, now)| Path::new(then).parent().zip(Path::new(now).parent()));
+    let words = BTreeSet::from_iter(arguments.iter().flat_map(|it| &it.values).map(String::as_str));
     for input in &run.inputs {
-        let beside = folders.and_then(|(then, now)| {
-            Some(now.join(Path::new(&input.file).strip_prefix(then).ok()?))
-        });
-        let file = moved
-            .get(&input.file)
-            .map(Into::into)
-            .or(beside.filter(|it| it.exists()))
-            .unwrap_or((&input.file).into());
-        match inputs::hash(&file) {
-            None => changes.push(format!("{} is gone", file.display())),
-            Some(hash) if hash != input.sha256 => {
-                changes.push(format!("{} has changed", file.display()))
-            }
-            Some(_) => {}
-        }
+        let files = match moved.get(&input.file) {
+            Some(now) => vec![now.into()],
+            None if words.contains(&*input.file) => vec![(&input.file).into()],
+            None => whereabouts(&input.file, &moved),
+        };
+        changes.extend(files.iter().find_map(|it| change(input, it)));
     }
-    if arguments.iter().any(|it| {
-        it.values.iter().any(|it| it == "/dev/stdin" || it == "-" && run.command == "monitor")
-    }) {
+    // The record has lost such a name's bytes, and the compiler's list of headers has too.
+    let names = BTreeSet::from_iter(words.iter().copied().chain(run.shown_files()));
+    for name in names.iter().filter(|it| it.contains(char::REPLACEMENT_CHARACTER)) {
+        changes.push(format!("{name} cannot be compared, since its name is not UTF-8"));
+    }
+    let reads_input = match &*run.command {
+        "litmus" => arguments.iter().all(|it| it.name != "TEST"),
+        command => command == "monitor" && words.contains("-"),
+    };
+    if reads_input || words.contains("/dev/stdin") {
         changes.push("standard input may have changed".to_owned());
     }
     if changes.len() > MOST_CHANGES {
@@ -97,4 +97,25 @@ fn changes(run: &Run, today: &Invocation) -> Vec<String> {
         changes.push(format!("and {more} more"));
     }
     changes
+}
+
+fn change(input: &Input, file: &Path) -> Option<String> {
+    match inputs::hash(file) {
+        None => Some(format!("{} is gone", file.display())),
+        Some(hash) => (hash != input.sha256).then(|| format!("{} has changed", file.display())),
+    }
+}
+
+/// Where an included file may be found today: beside each file that has moved, and where it was.
+/// Only the compiler could tell which it takes, so all that exist are compared.
+fn whereabouts(file: &str, moved: &BTreeMap<String, String>) -> Vec<PathBuf> {
+    let absolute = |file: &str| std::path::absolute(file).unwrap_or_default();
+    let old = absolute(file);
+    let beside = |(then, now): (&String, &String)| {
+        let below = old.strip_prefix(absolute(then).parent()?).ok();
+        Some(Path::new(now).parent()?.join(below.or(old.file_name().map(Path::new))?))
+    };
+    let places = moved.iter().filter_map(beside).chain([file.into()]);
+    let found = Vec::from_iter(places.filter(|it| it.exists()));
+    if found.is_empty() { vec![file.into()] } else { found }
 }

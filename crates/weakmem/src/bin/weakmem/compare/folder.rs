@@ -26,7 +26,7 @@ impl Folder {
         std::fs::create_dir_all(path)
             .map_err(|it| refuse(path, format!("cannot make this folder: {}", it.kind())))?;
         let list = path.join(LIST);
-        let text = if list.exists() { simulator::read(&list)? } else { MARK.into() };
+        let text = if list.exists() { simulator::read_output(&list)? } else { MARK.into() };
         let old = Vec::from_iter(text.lines().skip(1).map(String::from));
         let entries = path.read_dir().into_iter().flatten().flatten();
         let mut names = entries.map(|it| it.file_name().to_string_lossy().into_owned());

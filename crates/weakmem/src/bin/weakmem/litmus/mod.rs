@@ -21,9 +21,11 @@ use pool::Pool;
 use printer::Printer;
 use std::ffi::OsString;
 use std::sync::Arc;
+use weakmem::command::reports::Reports;
+use weakmem::simulator::depend_on;
 
 pub fn run(words: impl Iterator<Item = OsString>) -> Answer {
-    let mut options = Options::parse(words)?;
+    let mut options = Options::parse(words).inspect_err(Reports::refuse_command_line)?;
     options.warnings.iter().for_each(|warning| console::note(&report::warning_text(warning)));
     if let Some(reply) = options.reply.take() {
         return Ok((reply, console::Status::Ok));
@@ -33,6 +35,7 @@ pub fn run(words: impl Iterator<Item = OsString>) -> Answer {
 }
 
 fn run_tests(options: Options) -> Answer {
+    options.configurations.iter().for_each(|it| depend_on(it));
     let job = Arc::new(Job::new(options)?);
     let mut watch = Watch::start(&job.options.common)?;
     let pool = Pool::start(&job)?;

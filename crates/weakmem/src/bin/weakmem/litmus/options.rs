@@ -40,8 +40,8 @@ pub struct Options {
     given: Vec<Argument>,
     /// What to print in place of running tests. No later option is read.
     pub reply: Option<String>,
-    /// The folders of the configuration files.
-    beside_configurations: Vec<PathBuf>,
+    /// The configuration files that were read.
+    pub configurations: Vec<PathBuf>,
     /// How many configuration files are open.
     depth: usize,
 }
@@ -197,7 +197,7 @@ impl Options {
         let path = find(&self.folders(), name).ok_or_else(|| {
             Diagnostic::new(format!("cannot find {name}; name its folder with -I, before -conf"))
         })?;
-        self.beside_configurations.extend(path.parent().map(Path::to_owned));
+        self.configurations.push(path.clone());
         self.depth += 1;
         for (line, text) in (1..).zip(read(&path)?.lines()) {
             self.take_key(text.trim()).map_err(|error| match error.location {
@@ -227,7 +227,8 @@ impl Options {
     /// Where files are looked for after the current folder, by the options so far.
     fn folders(&self) -> Vec<PathBuf> {
         let herdlib = std::env::var_os("HERDLIB").map(PathBuf::from);
-        let last = self.libdir.iter().chain(&self.beside_configurations).cloned();
+        let beside = self.configurations.iter().filter_map(|it| it.parent());
+        let last = self.libdir.as_deref().into_iter().chain(beside).map(Path::to_owned);
         self.included().chain(herdlib).chain(last).collect()
     }
 

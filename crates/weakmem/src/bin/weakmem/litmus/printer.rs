@@ -90,7 +90,10 @@ impl<'a> Printer<'a> {
             }
         }
         let files = listed(given_up.into_iter().map(|test| self.job.file(test)));
-        self.warn(&format!("{files}: no result before {}", reason(&cut).1));
+        self.note_gap(&report::warning_text(&format!(
+            "{files}: no result before {}",
+            reason(&cut).1
+        )));
     }
 
     /// The rest of standard output, and the exit status.
@@ -106,7 +109,7 @@ impl<'a> Printer<'a> {
             [(self.refused, "refused"), (self.cut, "cut or not started because of a limit")]
         {
             if count > 0 && tests > 1 {
-                self.note(&format!("{count} of {tests} tests {what}\n"));
+                self.note_gap(&format!("{count} of {tests} tests {what}\n"));
             }
         }
         let (verdict, mut status) = match (self.refused, self.cut) {
@@ -129,14 +132,14 @@ impl<'a> Printer<'a> {
             Fate::Answered(output) => {
                 if let Err(error) = self.answer(output) {
                     self.refused += 1;
-                    self.note(&report::refusal_text(&error));
+                    self.note_gap(&report::refusal_text(&error));
                 }
             }
             Fate::Skipped => {}
             Fate::Refused(error) => self.refuse(&self.job.file(test), &error),
             Fate::Cut(cut) => {
                 let (file, limit) = (self.job.file(test), reason(&cut).1);
-                self.note(&report::warning_text(&format!("{file}: no result before {limit}")));
+                self.note_gap(&report::warning_text(&format!("{file}: no result before {limit}")));
                 self.count_cut(test, &cut);
             }
         }
@@ -171,10 +174,10 @@ impl<'a> Printer<'a> {
         self.refused += 1;
         self.add_entry(|| Entry::refused(file, error));
         if error.location.as_ref().is_some_and(|at| at.file == file) {
-            self.note(&report::refusal_text(error));
+            self.note_gap(&report::refusal_text(error));
         } else if self.shown.insert(error.to_string()) {
             let message = format!("{}\n  met when running {file}", error.message.trim_end());
-            self.note(&report::refusal_text(&Diagnostic { message, ..error.clone() }));
+            self.note_gap(&report::refusal_text(&Diagnostic { message, ..error.clone() }));
         }
     }
 
@@ -190,6 +193,12 @@ impl<'a> Printer<'a> {
             self.pending += &self.json.add(&entry);
         }
         self.kept.iter_mut().for_each(|kept| kept.json += &kept.list.add(&entry));
+    }
+
+    /// Says that tests have no result, which the reports must say too.
+    fn note_gap(&mut self, text: &str) {
+        self.kept.iter_mut().for_each(|kept| kept.text += text);
+        self.note(text);
     }
 
     /// Logs often hold both streams, so a message must not overtake the blocks before it.
