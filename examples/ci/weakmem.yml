@@ -22,6 +22,10 @@ jobs:
     steps:
       - uses: actions/checkout@v5
 
+      # A check that never starts must leave no old log to upload.
+      - name: Remove old logs
+        run: rm -f weakmem.sarif weakmem-rust.sarif
+
       - name: Install the compilers
         run: |
           sudo apt-get update
@@ -55,13 +59,20 @@ jobs:
         run: weakmem doctor
 
       - name: Check the tests of the Rust package
-        run: cargo weakmem test --no-fail-fast --timeout 120
+        run: cargo weakmem test --no-fail-fast --timeout 120 --report weakmem-rust.sarif
 
       - name: Check a test in C
         if: ${{ !cancelled() && steps.doctor.outcome == 'success' }}
         run: weakmem check tests/queue_test.c src/queue.c --timeout 600 --report weakmem.sarif -- -Iinclude
 
-      - name: Show the result in code scanning
+      - name: Show the result for Rust in code scanning
+        if: ${{ !cancelled() && hashFiles('weakmem-rust.sarif') != '' }}
+        uses: github/codeql-action/upload-sarif@v4
+        with:
+          sarif_file: weakmem-rust.sarif
+          category: weakmem-rust
+
+      - name: Show the result for C in code scanning
         if: ${{ !cancelled() && hashFiles('weakmem.sarif') != '' }}
         uses: github/codeql-action/upload-sarif@v4
         with:
