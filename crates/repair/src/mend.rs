@@ -67,6 +67,8 @@ pub struct Mending {
     pub program: Option<Arc<dyn Frontend>>,
     /// The program as it is has been found to fail.
     pub fails: bool,
+    /// Its first error, with the program that this speaks of, if the search has come to an end.
+    pub error: Option<(Outcome, Arc<dyn Frontend>)>,
     /// Empty unless the outcome is `Ok`.
     pub patch: Patch,
     /// What the orders and fences that can be varied cost, before the patch and after it.
@@ -86,7 +88,18 @@ impl Mending {
     /// A result with no patch.
     pub fn new(outcome: Outcome, program: Option<Arc<dyn Frontend>>) -> Mending {
         let (patch, cost, fixed, effort, doubt, warnings) = Default::default();
-        Mending { outcome, program, fails: false, patch, cost, fixed, effort, doubt, warnings }
+        Mending {
+            outcome,
+            program,
+            fails: false,
+            error: None,
+            patch,
+            cost,
+            fixed,
+            effort,
+            doubt,
+            warnings,
+        }
     }
 
     fn decide(&mut self, Checked { program, outcome }: Checked) {
@@ -110,6 +123,7 @@ pub fn mend(job: &Job) -> Result<Mending, Diagnostic> {
     job.progress.program.get_or_init(|| mapped.program());
     let mut mending = Mending::new((job.check)(&mapped.program())?, Some(mapped.program()));
     mending.fails = matches!(mending.outcome.verdict, Verdict::Violation(_));
+    mending.error = mending.fails.then(|| (mending.outcome.clone(), mapped.program()));
     job.progress.fails.get_or_init(|| mending.fails);
     mending.warnings = mapped.warnings.clone();
     let wanted = match (job.goal, &mending.outcome.verdict) {

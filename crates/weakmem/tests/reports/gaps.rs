@@ -34,3 +34,17 @@ fn a_package_whose_tests_are_not_run_gives_no_clean_log() {
         assert!(bench.notifications("w.sarif").contains(cause), "{words}");
     }
 }
+
+#[test]
+fn a_repair_that_is_only_shown_gives_no_clean_log() {
+    let bench = Bench::new();
+    for (file, errors) in [("message_passing.c", 1), ("flags.rmm", 0)] {
+        bench.write(file, &bench.read(&format!("examples/{file}")));
+        for (write, is_clean) in [("", false), ("--write", true)] {
+            bench.run(0, &format!("repair {file} --report log.sarif {write}"));
+            let run = &bench.json("log.sarif")["runs"][0];
+            assert_eq!(run["invocations"][0]["executionSuccessful"], is_clean, "{file} {write}");
+            assert_eq!(run["results"].as_array().unwrap().len(), if is_clean { 0 } else { errors });
+        }
+    }
+}

@@ -25,6 +25,9 @@ Exit status:
   2  bad input, or something unsupported
   3  inconclusive: a limit cut the search";
 
+/// A report must not read as clean while the user's file has the error.
+const UNMENDED: &str = "the program still fails, since the repair has not been made in its files";
+
 #[derive(Debug, Args)]
 #[command(
     mut_arg("model", |it| it.help("The memory model: rc11 (C11), ra, sc, tso (x86), pso, imm or a \
@@ -101,6 +104,9 @@ fn change_orders(repair: Repair, common: &Common, format: Format) -> Answer {
     let report = report.under(&model).with(search.telling());
 
     let status = crate::check::status(&outcome.verdict);
+    let is_in_place = write
+        .as_ref()
+        .is_some_and(|out| out.as_ref().is_none_or(|it| files::are_same(it, &files[0])));
     let saved = match write.filter(|_| status == Status::Ok) {
         Some(Some(out)) if !files::are_same(&out, &files[0]) => {
             save_as(&patch.revisions, &files[0], &out)?
@@ -124,7 +130,15 @@ fn change_orders(repair: Repair, common: &Common, format: Format) -> Answer {
         console::wants_colour(),
     );
     let whole = mended.text(false) + &mended.diff_on_screen(false);
-    let status = common.reports.save(status, whole, &mended.json(), Showable::pictures(&report));
+    let pictures = match &mending.error {
+        Some((error, program)) if status == Status::Ok && !is_in_place => {
+            common.reports.leaves_out(UNMENDED.to_owned());
+            let error = Report::new(error, model.nearest(), Some(&**program))?;
+            Showable::pictures(&error.under(&model).with(search.telling()))
+        }
+        _ => Showable::pictures(&report),
+    };
+    let status = common.reports.save(status, whole, &mended.json(), pictures);
     Ok(match format {
         Format::Json => (mended.json(), status),
         Format::Text if std::io::stdout().is_terminal() => {
@@ -207,6 +221,7 @@ fn lock_writes(repair: Repair, path: PathBuf, common: &Common, format: Format) -
     {
         return Err(about(out, "--write would replace this file, which is not an .rmm file"));
     }
+    let is_in_place = out.as_ref().is_some_and(|it| files::are_same(it, &path));
     let (repairs, saved) = supervise::task(
         &mut Watch::start(common)?,
         move |monitor| {
@@ -221,6 +236,9 @@ fn lock_writes(repair: Repair, path: PathBuf, common: &Common, format: Format) -
         },
         |cut, _| (Repairs { sets: Vec::new(), end: End::Cut(cut), attempts: 0 }, None),
     )?;
+    if !is_in_place && repairs.sets.first().is_some_and(|it| !it.is_empty()) {
+        common.reports.leaves_out(UNMENDED.to_owned());
+    }
     let report = Repairing { repairs: &repairs, model, file: &file, saved };
     let status = match repairs.end {
         End::Complete => Status::Ok,
