@@ -118,7 +118,10 @@ impl<'a, C: Clock> Worker<'a, C> {
         let (job, pool) = (self.job, self.pool);
         let is_scout = self.shared.is_none() && self.layout().needs_scout();
         self.search.scout = is_scout.then(Default::default);
-        self.guesser.get_or_insert_with(|| Guesser::new(self.born));
+        // What a search notices within a budget must not depend on the clock, as guesses do.
+        if job.budget == u64::MAX {
+            self.guesser.get_or_insert_with(|| Guesser::new(self.born));
+        }
         let help = move |layout| {
             let mut helper = Worker::<C>::new(job, pool, layout);
             helper.share();

@@ -63,7 +63,8 @@ fn decide(frontend: &Arc<dyn Frontend>, settings: &Settings<'_>, monitor: &Monit
         settings.program.is_impatient = false;
         if shows_reversal(frontend, &settings, monitor) {
             let error = check.last_resort().map(|verdict| Outcome::new(verdict, counts));
-            if let Some(outcome) = error.or_else(|| with_reversals(frontend, &settings, monitor)) {
+            let outcome = error.or_else(|| with_reversals(frontend, &settings, monitor));
+            if let Some(outcome) = outcome.or_else(|| postponed(&settings, monitor)) {
                 return outcome;
             }
         }
@@ -80,14 +81,11 @@ fn decide(frontend: &Arc<dyn Frontend>, settings: &Settings<'_>, monitor: &Monit
         Verdict::Inconclusive(Cut::Loop(_)) => verdict = check.last_resort().unwrap_or(verdict),
         _ => {}
     }
-    if matches!(verdict, Verdict::Inconclusive(Cut::Loop(_))) {
-        if let Some(outcome) = with_reversals(frontend, settings, monitor) {
-            return outcome;
-        }
-        // That search might have shown the loop to be a wait, and a later run can take it up.
-        if monitor.is_stopped() && settings.keeper.is_some() {
-            return Outcome::new(Verdict::Inconclusive(monitor.cause()), monitor.progress().counts);
-        }
+    if matches!(verdict, Verdict::Inconclusive(Cut::Loop(_)))
+        && let Some(outcome) =
+            with_reversals(frontend, settings, monitor).or_else(|| postponed(settings, monitor))
+    {
+        return outcome;
     }
     counting.program.packs_arguments = false;
     let samples = check.samples_for(&mut verdict, &counting, is_straight);
@@ -96,6 +94,13 @@ fn decide(frontend: &Arc<dyn Frontend>, settings: &Settings<'_>, monitor: &Monit
     let bounds = if ran_out { facts.bounds.into_iter().collect() } else { Vec::new() };
     let reduced = if ran_out { facts.reduced } else { Reductions::NONE };
     Outcome { verdict, counts, bounds, estimate, with_reuse, samples, reduced, census: None }
+}
+
+/// A search with reversals that was stopped may yet show the loop to be a wait, in a later run.
+fn postponed(settings: &Settings<'_>, monitor: &Monitor) -> Option<Outcome> {
+    let stopped =
+        || Outcome::new(Verdict::Inconclusive(monitor.cause()), monitor.progress().counts);
+    (monitor.is_stopped() && settings.keeper.is_some()).then(stopped)
 }
 
 /// Whether a back-off object may have given up, or gone on, when its count would not have let it.

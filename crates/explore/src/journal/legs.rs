@@ -17,6 +17,10 @@ use vm::Program;
 /// A whole search, from where its keeper says that it stood.
 pub fn kept(job: &Job<'_>, keeper: &dyn Keeper, layout: Layout) -> Tally {
     job.monitor.note_keeper();
+    // The keeper is left with the search that was stopped.
+    if job.monitor.is_stopped() {
+        return Tally { abandoned: true, ..Tally::default() };
+    }
     let premises = Premises::new(job.settings, &layout);
     let standing = keeper.recall(&premises);
     if let Some(standing) = &standing {
