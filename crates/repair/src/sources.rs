@@ -86,6 +86,12 @@ impl Sources {
             // The headers that come with weakmem are gone by now.
             let _ = sources.add(&file);
         }
+        let has_only_returns = |it: &&File| it.text.contains(&b'\r') && !it.text.contains(&b'\n');
+        if let Some(file) = sources.files.iter().find(has_only_returns) {
+            let message =
+                "its lines end in CR alone, which a diff cannot have: save it with LF or CRLF";
+            return Err(about(&file.path, message));
+        }
         Ok((sources, mapped))
     }
 

@@ -115,3 +115,10 @@ impl Bench {
 fn example(name: &str) -> String {
     std::fs::read_to_string(root().join("examples").join(name)).unwrap()
 }
+
+#[test]
+fn lines_that_end_in_a_return_alone_are_refused_by_name() {
+    let text = example("message_passing.c").replace('\n', "\r");
+    let run = Bench::with("a.c", text).repair("a.c");
+    assert!(run.status == Some(2) && run.stderr.contains("CR alone"), "{run:?}");
+}
