@@ -2,7 +2,7 @@
 //! other, against the same search in one piece. `JOURNAL_SEEDS=FROM..TO` runs more programs.
 
 use explore::journal::{self, Keeper, Premises, Shift, Standing, Value};
-use explore::{Monitor, Settings, Stealing};
+use explore::{Monitor, Observer, Settings, Stealing};
 use graph::{Cut, Outcome, Verdict};
 use model::Model;
 use serde::Serialize;
@@ -18,6 +18,25 @@ const MOST: u64 = 400;
 
 fn stored<T: Serialize + DeserializeOwned>(value: &T) -> T {
     Value::serialized(value).unwrap().deserialized().unwrap()
+}
+
+/// Stops a search that has too many executions.
+struct Limit(Monitor);
+
+impl Observer for Limit {
+    fn restart(&self) {}
+
+    fn complete(&self, _: &graph::Execution) {}
+
+    fn wants_graphs(&self) -> bool {
+        false
+    }
+
+    fn returned(&self, _: &mut dyn Iterator<Item = u64>) {
+        if self.0.progress().counts.complete > MOST {
+            self.0.stop(Cut::Interrupt);
+        }
+    }
 }
 
 /// A shift that ends at random.
@@ -134,8 +153,10 @@ fn for_each_program(spreads: bool, compare: impl Fn(&Outcome, &Outcome) -> bool)
             ..Settings::new(model)
         };
         settings.program.shared_code = Some(Default::default());
-        let whole = explore::check(&program.frontend, &settings, &Monitor::default());
-        if whole.counts.complete + whole.counts.blocked > MOST {
+        let limit = Limit(Monitor::default());
+        let limited = Settings { observer: Some(&limit), ..settings.clone() };
+        let whole = explore::check(&program.frontend, &limited, &limit.0);
+        if limit.0.is_stopped() || whole.counts.complete + whole.counts.blocked > MOST {
             continue;
         }
         settings.stealing = Stealing::EveryBranch;
