@@ -1,80 +1,44 @@
-//! `compare` and `mapping` on the questions of `../shared/corpus/compare`, beside Memalloy.
+//! `compare` and `mapping` on the questions of the corpus, beside Memalloy.
 
-use crate::run::finish;
-use crate::tables::{geometric_mean, header};
-use anyhow::{Context, Result, ensure};
-use clap::Args;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use crate::peers::Peer;
+use crate::run::{Bench, CORPUS, Patience, Usage, attempt, report};
+use crate::sheet::{Ratio, Sheet, cell, row};
+use anyhow::{Result, ensure};
+use std::path::Path;
 use weakmem_bench::questions::{self, Question};
 
-/// A tool is given up after so many CPU seconds.
-const PATIENCE: u32 = 40;
+const PATIENCE: Patience = Patience(40);
 
-#[derive(Args)]
-pub struct Arguments {
-    /// A built checkout of Memalloy [default: take its times from the corpus]
-    #[arg(long, value_name = "FOLDER")]
-    memalloy: Option<PathBuf>,
+fn memalloy(folder: &Path, arguments: &[String]) -> Result<Usage> {
+    let mut command = PATIENCE.command("./comparator".as_ref());
+    let (_, output, usage) = attempt(command.args(arguments).current_dir(folder))?;
+    let has_ended = output.contains("Alloy found") || PATIENCE.is_spent(usage);
+    ensure!(has_ended, "Memalloy has failed on {}", arguments.join(" "));
+    Ok(usage)
 }
 
-/// The kernel counts by ticks for the limit, so the time that it reports can be a little less.
-fn is_given_up(seconds: f64) -> bool {
-    seconds >= 0.9 * f64::from(PATIENCE)
-}
-
-/// The CPU seconds of a command that prints a sign of its answer, unless it is given up.
-fn seconds(program: &Path, arguments: &[String], folder: &Path, sign: &str) -> Result<f64> {
-    let mut command = Command::new("sh");
-    command
-        .args(["-c", &format!(r#"ulimit -t {PATIENCE}; "$@"; true"#), "sh"])
-        .arg(program)
-        .args(arguments);
-    command.current_dir(folder).stderr(Stdio::null());
-    let (output, usage) = finish(command)?;
-    let has_ended = output.contains(sign) || is_given_up(usage.cpu_seconds);
-    ensure!(has_ended, "{} has failed on {}", program.display(), arguments.join(" "));
-    Ok(usage.cpu_seconds)
-}
-
-pub fn run(arguments: &Arguments, root: &Path, weakmem: &Path) -> Result<()> {
-    let (corpus, weakmem) = ("../shared/corpus/compare", weakmem.canonicalize()?);
-    let table = std::fs::read_to_string(root.join(corpus).join("questions.tsv"))
-        .context("there is no corpus")?;
-    header(
-        "Question",
-        &[
-            "Memalloy in the corpus, s",
-            "Memalloy here, CPU s",
-            "weakmem CPU s",
-            "Ratio to the corpus",
-            "Ratio here",
-        ],
-    );
-    let mut ratios = [Vec::new(), Vec::new()];
-    for Question { id, arguments: mut ours, peer, seconds: recorded, .. } in
-        questions::read(&table)?
+pub fn run(bench: &Bench, sheet: &mut Sheet) -> Result<()> {
+    let folder = bench.peers.find(Peer::Memalloy)?;
+    sheet.table("Question | Memalloy in the corpus, s | Memalloy CPU s | weakmem CPU s | Ratio");
+    let mut ratios = Vec::new();
+    for Question { id, arguments, peer, seconds: recorded, .. } in
+        questions::read(&bench.corpus_text("compare/questions.tsv")?)?
     {
-        let known = recorded.trim_start_matches('>').parse::<f64>().ok().filter(|&it| it >= 3.0);
-        let Some((peer, known)) = peer.zip(known) else { continue };
-        ours.extend(["--jobs", "1", "-I", &format!("{corpus}/models")].map(String::from));
-        let own = seconds(&weakmem, &ours, root, "Language: ")?;
-        let here = arguments
-            .memalloy
-            .as_ref()
-            .map(|it| seconds("./comparator".as_ref(), &peer, it, "Alloy found"))
-            .transpose()?;
-        ratios[0].push(known / own);
-        ratios[1].extend(here.map(|it| it / own));
-        let more = if here.is_some_and(is_given_up) { ">" } else { "" };
-        let (time, ratio) = here.map_or_else(Default::default, |it| {
-            (format!("{more}{it:.1}"), format!("{more}{:.0}", it / own))
-        });
-        println!("| {id} | {recorded} | {time} | {own:.2} | {:.0} | {ratio} |", known / own);
+        let is_slow = recorded.trim_start_matches('>').parse().is_ok_and(|it: f64| it >= 3.0);
+        let Some(peer) = peer.filter(|_| is_slow) else { continue };
+        let words = format!("{} --jobs 1 -I {CORPUS}/compare/models", arguments.join(" "));
+        let ours = report(&mut bench.weakmem(&words))?.1.cpu_seconds;
+        let theirs = folder.as_ref().map(|it| memalloy(it, &peer)).transpose()?;
+        let more = if theirs.is_some_and(|it| PATIENCE.is_spent(it)) { ">" } else { "" };
+        let ratio = theirs.map(|it| it.cpu_seconds / ours);
+        row!(
+            sheet,
+            "{id} | {recorded} | {} | {ours:.2} | {}",
+            cell(theirs, |it| format!("{more}{:.1}", it.cpu_seconds)),
+            cell(ratio, |it| format!("{more}{}", Ratio(it))),
+        );
+        ratios.extend(ratio);
     }
-    let [recorded, here] = ratios.map(|it| {
-        if it.is_empty() { String::new() } else { format!("{:.0}", geometric_mean(&it)) }
-    });
-    println!("| Geometric mean | | | | {recorded} | {here} |");
+    sheet.lead("Memalloy", &ratios);
     Ok(())
 }

@@ -1,112 +1,68 @@
-//! `uarch` on the table of `../shared/corpus/uspec`, beside COATCheck; on large tests; and `stack`.
+//! `uarch` on the table of the corpus, beside COATCheck.
 
-use crate::run::finish;
-use crate::tables::header;
+use crate::peers::Peer;
+use crate::run::{Bench, CORPUS, Patience, attempt, report};
+use crate::sheet::{Ratio, Sheet, row};
 use anyhow::{Context, Result, ensure};
-use clap::Args;
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
-/// COATCheck is given up after so many CPU seconds on one test.
-const PATIENCE: u32 = 5;
+/// For one test.
+const PATIENCE: Patience = Patience(5);
 
-const CORPUS: &str = "../shared/corpus/uspec";
-
-#[derive(Args)]
-pub struct Arguments {
-    /// COATCheck's `pipecheck` [default: take its times from the corpus]
-    #[arg(long, value_name = "PATH")]
-    coatcheck: Option<PathBuf>,
+#[derive(Clone, Copy, Default)]
+struct Totals {
+    tests: usize,
+    theirs: f64,
+    given_up: usize,
+    ours: f64,
 }
 
-struct Bench<'a> {
-    root: &'a Path,
-    weakmem: PathBuf,
+impl Totals {
+    fn show(self, name: &str, sheet: &mut Sheet) {
+        let Totals { tests, theirs, given_up, ours } = self;
+        let ratio = Ratio(theirs / ours);
+        row!(sheet, "{name} | {tests} | {theirs:.2} | {given_up} | {ours:.3} | {ratio}");
+    }
 }
 
-impl Bench<'_> {
-    /// The output and the CPU seconds of a command that may exit with any status.
-    fn finish(&self, limit: &str, program: &Path, words: &[String]) -> Result<(String, f64)> {
-        let mut command = Command::new("sh");
-        command.args(["-c", &format!(r#"ulimit -t {limit}; "$@"; true"#), "sh"]).arg(program);
-        command.args(words).current_dir(self.root).stderr(Stdio::null());
-        finish(command).map(|(output, usage)| (output, usage.cpu_seconds))
-    }
-
-    /// Whether each test is observable, and the CPU seconds.
-    fn weakmem(&self, words: impl IntoIterator<Item = String>) -> Result<(Vec<bool>, f64)> {
-        let words =
-            Vec::from_iter(words.into_iter().chain(["--json", "--jobs=1"].map(String::from)));
-        let (output, seconds) = self.finish("unlimited", &self.weakmem, &words)?;
-        let report: serde_json::Value = serde_json::from_str(&output)?;
-        let tests =
-            report["tests"].as_array().filter(|_| !report["verdict"].is_null()).context(output)?;
-        Ok((tests.iter().map(|it| it["observable"] == true).collect(), seconds))
-    }
-
-    fn table(&self, coatcheck: Option<&Path>) -> Result<()> {
-        let text = std::fs::read_to_string(self.root.join(CORPUS).join("expected.tsv"))
-            .context("there is no corpus")?;
-        let mut designs = BTreeMap::<_, Vec<_>>::new();
-        for row in text.lines().skip(1).map(|it| Vec::from_iter(it.split('\t'))) {
-            designs.entry(row[0]).or_default().push(row);
+/// With no COATCheck, its times are those in the corpus.
+pub fn run(bench: &Bench, sheet: &mut Sheet) -> Result<()> {
+    let (peer, path) = (bench.peers.find(Peer::Coatcheck)?, |it| format!("{CORPUS}/uspec/{it}"));
+    let rows = bench.corpus_rows("uspec/expected.tsv")?;
+    let mut designs = BTreeMap::<_, Vec<_>>::new();
+    rows.iter().for_each(|row| designs.entry(&row[0]).or_default().push(row));
+    sheet.table("Design | Tests | COATCheck CPU s | Given up | weakmem CPU s | Ratio");
+    let mut all = Totals::default();
+    for (design, rows) in designs {
+        let mut command = bench.weakmem("uarch --jobs 1");
+        let (report, ours) =
+            report(command.arg(path(design)).args(rows.iter().map(|it| path(&it[1]))))?;
+        let tests = report["tests"].as_array().context("the report has no tests")?;
+        let mut own = Totals { tests: rows.len(), ours: ours.cpu_seconds, ..Totals::default() };
+        for (row, test) in rows.iter().zip(tests) {
+            let agree = row[3] == "timeout" || test["observable"] == (row[3] == "observable");
+            ensure!(agree, "the two disagree on {row:?}");
+            let (seconds, is_given_up) = match &peer {
+                Some(peer) => {
+                    let mut command = PATIENCE.command(peer);
+                    command.args(["-m", &path(design), "-i", &path(&row[1])]);
+                    let usage = attempt(command.current_dir(&bench.root))?.2;
+                    (usage.cpu_seconds, PATIENCE.is_spent(usage))
+                }
+                None => (row[4].parse()?, row[3] == "timeout"),
+            };
+            own.theirs += seconds;
+            own.given_up += usize::from(is_given_up);
         }
-        header("Design", &["Tests", "COATCheck CPU s", "Given up", "weakmem CPU s", "Ratio"]);
-        let (path, mut all) = (|it: &str| format!("{CORPUS}/{it}"), [0.0; 4]);
-        let print = |name: &str, [tests, theirs, lost, ours]: [f64; 4]| {
-            println!(
-                "| {name} | {tests} | {theirs:.2} | {lost} | {ours:.3} | {:.0} |",
-                theirs / ours
-            );
+        own.show(design, sheet);
+        all = Totals {
+            tests: all.tests + own.tests,
+            theirs: all.theirs + own.theirs,
+            given_up: all.given_up + own.given_up,
+            ours: all.ours + own.ours,
         };
-        for (design, rows) in designs {
-            let (found, ours) = self.weakmem(
-                ["uarch".into(), path(design)].into_iter().chain(rows.iter().map(|it| path(it[1]))),
-            )?;
-            let mut own = [rows.len() as f64, 0.0, 0.0, ours];
-            for (row, is_observable) in rows.iter().zip(found) {
-                ensure!(
-                    row[3] == "timeout" || is_observable == (row[3] == "observable"),
-                    "the two disagree on {row:?}"
-                );
-                let words = ["-m".into(), path(design), "-i".into(), path(row[1])];
-                let theirs = match coatcheck {
-                    Some(peer) => self.finish(&PATIENCE.to_string(), peer, &words)?.1,
-                    None => row[4].parse()?,
-                };
-                own[1] += theirs;
-                own[2] += f64::from(u8::from(theirs > 0.95 * f64::from(PATIENCE)));
-            }
-            print(design, own);
-            all.iter_mut().zip(own).for_each(|(all, own)| *all += own);
-        }
-        print("All", all);
-        Ok(())
     }
-
-    fn others(&self) -> Result<()> {
-        header("Command", &["Tests", "CPU s"]);
-        let templates = ["corr", "iriw", "mp", "sb-solution", "wrc"]
-            .map(|it| format!("{CORPUS}/tricheck/templates/{it}.litmus"));
-        let large = ["benchmarks/uarch".to_owned()];
-        for (line, tests) in [
-            ("uarch examples/uarch/out-of-order.uarch".into(), &large[..]),
-            (format!("uarch {CORPUS}/coatcheck/gem5.uarch"), &large),
-            ("stack --from rc11 --mapping c11-riscv --uarch examples/uarch/riscv-non-atomic.uarch".into(), &templates),
-            ("stack --from rc11 --mapping c11-power-trailing --uarch examples/uarch/power-non-atomic.uarch".into(), &templates),
-            (format!("stack --from rc11 --mapping c11-riscv --uarch {CORPUS}/tricheck/RV-A9like.uarch"), &templates),
-        ] {
-            let (found, seconds) = self.weakmem(line.split(' ').map(String::from).chain(tests.iter().cloned()))?;
-            println!("| `{line}` | {} | {seconds:.2} |", found.len());
-        }
-        Ok(())
-    }
-}
-
-pub fn run(arguments: &Arguments, root: &Path, weakmem: &Path) -> Result<()> {
-    let bench = Bench { root, weakmem: weakmem.canonicalize()? };
-    bench.table(arguments.coatcheck.as_deref())?;
-    println!();
-    bench.others()
+    all.show("All", sheet);
+    sheet.lead_in_all("COATCheck", all.theirs / all.ours);
+    Ok(())
 }

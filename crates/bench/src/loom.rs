@@ -1,7 +1,8 @@
 //! Times `weakmem check` beside loom, on the algorithms in `benchmarks/loom`, on one core.
 
-use crate::run::{self, Run};
-use crate::tables::{geometric_mean, header};
+use crate::peers::Peer;
+use crate::run::{Bench, Usage, count, finish, labelled};
+use crate::sheet::{Ratio, Sheet, row};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use std::fs::{self, Permissions};
@@ -22,9 +23,9 @@ rustc "$@" && cp "$folder"/*.ll "$0.ll"
 
 #[derive(Args)]
 pub struct Arguments {
-    /// A release build of benchmarks/loom/main.rs with `--cfg loom`
+    /// The same as --loom
     #[arg(value_name = "BINARY")]
-    built: PathBuf,
+    built: Option<PathBuf>,
     /// Only the algorithms whose names contain one of these
     filters: Vec<String>,
     /// Time weakmem alone
@@ -32,49 +33,45 @@ pub struct Arguments {
     no_loom: bool,
 }
 
-pub fn run(arguments: &Arguments, root: &Path, weakmem: &Path) -> Result<()> {
-    let algorithms = algorithms(arguments)?;
-    let source = root.join("benchmarks/loom/main.rs");
-    let load = check(weakmem, &source, None)?.cpu_seconds;
-    let columns = ["N", "loom executions", "weakmem executions", "loom CPU s", "weakmem CPU s"];
-    header("Algorithm", &[&columns[..], &["Ratio"]].concat());
+pub fn run(arguments: &Arguments, bench: &Bench, sheet: &mut Sheet) -> Result<()> {
+    let peer = arguments.built.clone().map_or_else(|| bench.peers.need(Peer::Loom), Ok)?;
+    let algorithms = algorithms(&peer, &arguments.filters)?;
+    let load = check(bench, None)?.1.cpu_seconds;
+    sheet.table(
+        "Algorithm | N | loom executions | weakmem executions | loom CPU s | weakmem CPU s | Ratio",
+    );
     let mut ratios = Vec::new();
     for (name, size) in algorithms {
-        let Run { executions, cpu_seconds, .. } = check(weakmem, &source, Some(&name))?;
+        let (executions, Usage { cpu_seconds: ours, .. }) = check(bench, Some(&name))?;
         if arguments.no_loom {
-            println!("| {name} | {size} | | {executions} | | {cpu_seconds:.3} | |");
+            row!(sheet, "{name} | {size} | | {executions} | | {ours:.3} |");
             continue;
         }
-        let mut command = Command::new(&arguments.built);
-        command.arg(&name);
-        let theirs = run::measure(command, |output| run::number_after(output, "executions:"))?;
-        let ratio = theirs.cpu_seconds / cpu_seconds;
-        println!(
-            "| {name} | {size} | {} | {executions} | {:.2} | {cpu_seconds:.3} | {ratio:.1} |",
-            theirs.executions, theirs.cpu_seconds
+        let (schedules, Usage { cpu_seconds: theirs, .. }) =
+            labelled(Command::new(&peer).arg(&name), "executions:")?;
+        let ratio = Ratio(theirs / ours);
+        row!(
+            sheet,
+            "{name} | {size} | {schedules} | {executions} | {theirs:.2} | {ours:.3} | {ratio}"
         );
-        ratios.push(ratio);
+        ratios.push(ratio.0);
     }
-    println!(
-        "\nEach of weakmem's times includes about {load:.3} s to load the IR and start `std`."
-    );
-    if let Some(least) = ratios.iter().copied().reduce(f64::min) {
-        let mean = geometric_mean(&ratios);
-        println!("Ratio of CPU times: geometric mean {mean:.1}, minimum {least:.1}.");
-    }
+    sheet.lead("loom", &ratios);
+    sheet.line(format!(
+        "Each of weakmem's times includes {load:.2} s to load the IR and start `std`."
+    ));
     Ok(())
 }
 
 /// Their names and sizes, which the binary lists when it has no argument.
-fn algorithms(arguments: &Arguments) -> Result<Vec<(String, String)>> {
-    let Arguments { built, filters, .. } = arguments;
-    let (list, _) = run::finish(Command::new(built))?;
+fn algorithms(peer: &Path, filters: &[String]) -> Result<Vec<(String, String)>> {
+    let (list, _) = finish(&mut Command::new(peer))?;
     let mut algorithms = Vec::new();
     for line in list.lines() {
         let (name, size) = line
             .split_once(' ')
-            .with_context(|| format!("{} lists `{line}` as an algorithm", built.display()))?;
-        if filters.is_empty() || filters.iter().any(|part| name.contains(part)) {
+            .with_context(|| format!("{} lists `{line}` as an algorithm", peer.display()))?;
+        if crate::is_wanted(name, filters) {
             algorithms.push((name.to_owned(), size.to_owned()));
         }
     }
@@ -83,18 +80,14 @@ fn algorithms(arguments: &Arguments) -> Result<Vec<(String, String)>> {
 }
 
 /// Checks one algorithm, or with none only starts the program. Loom's compare-and-swaps are strong.
-fn check(weakmem: &Path, source: &Path, algorithm: Option<&str>) -> Result<Run> {
+fn check(bench: &Bench, algorithm: Option<&str>) -> Result<(u64, Usage)> {
     let folder = tempfile::tempdir()?;
     let compiler = folder.path().join("rustc");
     fs::write(&compiler, COMPILER)?;
     fs::set_permissions(&compiler, Permissions::from_mode(0o700))?;
-    let once = || {
-        let mut command = Command::new(weakmem);
-        command.args(["check", "--json", "--strong-cas", "--jobs", "1"]).arg(source);
-        command.env("RUSTC", &compiler).env_remove("ALGORITHM");
-        command.envs(algorithm.map(|name| ("ALGORITHM", name)));
-        run::measure(command, run::executions_if_ok)
-    };
-    once()?;
-    once()
+    let mut command = bench.weakmem("check --strong-cas --jobs 1 benchmarks/loom/main.rs");
+    command.env("RUSTC", &compiler).env_remove("ALGORITHM");
+    command.envs(algorithm.map(|name| ("ALGORITHM", name)));
+    finish(&mut command)?;
+    count(&mut command, "executions")
 }

@@ -1,59 +1,66 @@
-//! Times `weakmem check` on the programs in `benchmarks/`, beside GenMC or loom, or `weakmem litmus`
-//! beside herd7, or the stateful engine beside SPIN, or `prove` beside Memorax, or `compare` and `mapping`
-//! beside Memalloy, or `uarch` beside COATCheck, and prints Markdown tables.
+//! Measures each engine beside its peer, as Markdown tables, and writes them into docs/performance.md.
 //!
-//! It runs the checkers as a user would. The compiler's time counts on both sides, or beside loom on
-//! neither. Only `spread`, which simulates a cluster, calls the crates of the workspace.
+//! It runs the checkers as a user would. Only `spread`, which simulates a cluster, calls the crates of
+//! the workspace.
 
+mod alone;
+mod check;
 mod comparisons;
 mod designs;
 mod endless;
+mod libraries;
 mod litmus;
 mod loom;
 mod outcomes;
+mod page;
+mod peers;
+mod program;
 mod proofs;
 mod run;
+mod sheet;
 mod spread;
-mod tables;
 mod traces;
+mod versions;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Parser, Subcommand};
-use run::{Program, Weakmem};
-use std::num::NonZeroUsize;
+use peers::{Peer, Peers};
+use run::Bench;
+use sheet::Sheet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// Times weakmem on the programs in benchmarks/, beside the genmc on PATH
+/// Measures weakmem beside its peers. With no command, it is `check`
 #[derive(Parser)]
 #[command(args_conflicts_with_subcommands = true)]
 struct Arguments {
     #[command(subcommand)]
     mode: Option<Mode>,
-    /// Run only the programs whose names contain one of these
-    filters: Vec<String>,
-    /// Leave GenMC out
-    #[arg(long)]
-    no_genmc: bool,
-    /// Measure weakmem without the compiler: its speed from 1 job to JOBS, and its memory at two sizes
-    #[arg(long, value_name = "JOBS")]
-    scaling: Option<NonZeroUsize>,
-    /// Add this to each program's size, its macro N
-    #[arg(long, default_value_t = 0, allow_negative_numbers = true, value_name = "STEPS")]
-    grow: i32,
+    #[command(flatten)]
+    check: check::Arguments,
     /// The binary to time [default: a release build of this checkout]
     #[arg(long, global = true, value_name = "PATH")]
     weakmem: Option<PathBuf>,
+    #[command(flatten)]
+    peers: Peers,
 }
 
 #[derive(Subcommand)]
 enum Mode {
+    /// Measure all of docs/performance.md again
+    Page(page::Arguments),
+    /// Time commands that have no peer
+    Alone(alone::Arguments),
+    /// Time `weakmem check` beside GenMC
+    Check(check::Arguments),
     /// Time `weakmem compare` and `mapping` beside Memalloy
-    Comparisons(comparisons::Arguments),
-    /// Time `weakmem uarch` beside COATCheck, and `stack`
-    Designs(designs::Arguments),
+    Comparisons,
+    /// Time `weakmem uarch` beside COATCheck
+    Designs,
     /// Measure the stateful engine, also beside SPIN
     Endless(endless::Arguments),
+    /// Time `weakmem linearize` beside GenMC's Relinche
+    Libraries(libraries::Arguments),
     /// Time `weakmem litmus` beside herd7
     Litmus(litmus::Arguments),
     /// Time `weakmem check` on Rust beside loom
@@ -61,63 +68,81 @@ enum Mode {
     /// Count how often `weakmem run` sees a weak outcome, beside litmus7
     Outcomes(outcomes::Arguments),
     /// Time `weakmem prove` beside Memorax
-    Proofs(proofs::Arguments),
+    Proofs,
     /// Simulate `--cluster` with many workers, from the CPU time of each unit
     Spread(spread::Arguments),
     /// Time `weakmem monitor` beside Axe
-    Traces(traces::Arguments),
+    Traces,
+    /// Name the machine and the versions of the tools
+    Versions,
+}
+
+impl Arguments {
+    fn mode(self) -> Mode {
+        self.mode.unwrap_or(Mode::Check(self.check))
+    }
+}
+
+impl Mode {
+    /// The peer without which its figures are not whole.
+    fn peer(&self) -> Option<Peer> {
+        match self {
+            Mode::Page(_) | Mode::Alone(_) | Mode::Spread(_) | Mode::Versions => None,
+            Mode::Check(it) => it.peer(),
+            Mode::Comparisons => Some(Peer::Memalloy),
+            Mode::Designs => Some(Peer::Coatcheck),
+            Mode::Endless(it) => it.peer(),
+            Mode::Libraries(_) => Some(Peer::Genmc),
+            Mode::Litmus(it) => it.peer(),
+            Mode::Loom(_) => Some(Peer::Loom),
+            Mode::Outcomes(_) => Some(Peer::Litmus7),
+            Mode::Proofs => Some(Peer::Memorax),
+            Mode::Traces => Some(Peer::Axe),
+        }
+    }
+
+    fn run(&self, bench: &Bench, sheet: &mut Sheet) -> Result<()> {
+        match self {
+            Mode::Page(it) => page::run(it, bench),
+            Mode::Alone(it) => alone::run(it, bench, sheet),
+            Mode::Check(it) => check::run(it, bench, sheet),
+            Mode::Comparisons => comparisons::run(bench, sheet),
+            Mode::Designs => designs::run(bench, sheet),
+            Mode::Endless(it) => endless::run(it, bench, sheet),
+            Mode::Libraries(it) => libraries::run(it, bench, sheet),
+            Mode::Litmus(it) => litmus::run(it, bench, sheet),
+            Mode::Loom(it) => loom::run(it, bench, sheet),
+            Mode::Outcomes(it) => outcomes::run(it, bench, sheet),
+            Mode::Proofs => proofs::run(bench, sheet),
+            Mode::Spread(it) => spread::run(it, sheet),
+            Mode::Traces => traces::run(bench, sheet),
+            Mode::Versions => versions::run(bench, sheet),
+        }
+    }
 }
 
 fn main() -> Result<()> {
-    let arguments = Arguments::parse();
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let binary = || arguments.weakmem.clone().map_or_else(|| build(&root), Ok);
-    match &arguments.mode {
-        Some(Mode::Comparisons(it)) => return comparisons::run(it, &root, &binary()?),
-        Some(Mode::Designs(designs)) => return designs::run(designs, &root, &binary()?),
-        Some(Mode::Endless(endless)) => return endless::run(endless, &root, &binary()?),
-        Some(Mode::Litmus(litmus)) => return litmus::run(litmus, &root, &binary()?),
-        Some(Mode::Loom(loom)) => return loom::run(loom, &root, &binary()?),
-        Some(Mode::Outcomes(it)) => return outcomes::run(it, &root, &binary()?),
-        Some(Mode::Proofs(proofs)) => return proofs::run(proofs, &root, &binary()?),
-        Some(Mode::Spread(spread)) => return spread::run(spread),
-        Some(Mode::Traces(traces)) => return traces::run(traces, &binary()?),
-        None => {}
-    }
-    let mut programs = programs(&root.join("benchmarks"), &arguments.filters)?;
-    programs.iter_mut().for_each(|program| *program = program.grown(arguments.grow));
-    let weakmem = Weakmem(binary()?);
-    match arguments.scaling {
-        Some(jobs) => {
-            tables::speedup(&programs, &weakmem, jobs.get())?;
-            println!();
-            tables::memory(&programs, &weakmem)
-        }
-        None if arguments.no_genmc => tables::alone(&programs, &weakmem),
-        None => tables::beside_genmc(&programs, &weakmem),
-    }
+    let mut arguments = Arguments::parse();
+    let weakmem = arguments.weakmem.take().map_or_else(build, Ok)?;
+    let weakmem = weakmem.canonicalize().with_context(|| format!("no {}", weakmem.display()))?;
+    let bench = Bench { root: root(), weakmem, peers: std::mem::take(&mut arguments.peers) };
+    arguments.mode().run(&bench, &mut Sheet::default())
 }
 
-fn programs(folder: &Path, filters: &[String]) -> Result<Vec<Program>> {
-    let mut programs = Vec::new();
-    for entry in folder.read_dir().with_context(|| format!("cannot list {}", folder.display()))? {
-        let path = entry?.path();
-        if path.extension().is_some_and(|extension| extension == "c") {
-            programs.push(Program::read(path)?);
-        }
-    }
-    let wanted = |name: &str| filters.is_empty() || filters.iter().any(|part| name.contains(part));
-    programs.retain(|program| wanted(&program.name));
-    ensure!(!programs.is_empty(), "no program's name contains {}", filters.join(" or "));
-    programs.sort_by(|one, other| one.name.cmp(&other.name));
-    Ok(programs)
+fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+/// Whether a name contains one of the filters, or there is none.
+fn is_wanted(name: &str, filters: &[String]) -> bool {
+    filters.is_empty() || filters.iter().any(|part| name.contains(part))
 }
 
 /// Builds the binary, and asks cargo where it went.
-fn build(root: &Path) -> Result<PathBuf> {
+fn build() -> Result<PathBuf> {
     let output = Command::new(env!("CARGO"))
         .args(["build", "--release", "--bin=weakmem", "--message-format=json-render-diagnostics"])
-        .current_dir(root)
+        .current_dir(root())
         .stderr(std::process::Stdio::inherit())
         .output()?;
     ensure!(output.status.success(), "the build failed");

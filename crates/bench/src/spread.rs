@@ -3,6 +3,7 @@
 //! The dealing is that of `--cluster`, and each unit is really run, here, one after another. Only the
 //! clock is simulated: a result is handed in when the unit's CPU time and a delay have passed on it.
 
+use crate::sheet::{Sheet, row};
 use anyhow::{Result, ensure};
 use cluster::{
     Assignment, Checkpoint, Cluster, Digest, Folder, Identity, Scheduler, Terms, UnitName,
@@ -115,7 +116,7 @@ impl Scheduler for Simulation {
     }
 }
 
-pub fn run(arguments: &Arguments) -> Result<()> {
+pub fn run(arguments: &Arguments, sheet: &mut Sheet) -> Result<()> {
     let (files, flags) = (vec![arguments.program.clone()], arguments.flags.clone());
     let program = llvm::load(&llvm::Request { files, flags, compiler: None })?.program;
     let (model, options) = Default::default();
@@ -148,12 +149,11 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let Record { now, unit_times } = &*record.lock().expect("there is one thread");
     let in_units = unit_times.iter().sum::<Duration>();
     let share = |work: Duration| 100.0 * work.div_duration_f64(*now) / workers.get() as f64;
-    println!(
-        "| Executions | Units | CPU s in units | CPU s in dealing | Simulated s | Efficiency |"
-    );
-    println!("|--:|--:|--:|--:|--:|--:|");
-    println!(
-        "| {} | {} | {:.1} | {:.1} | {:.3} | {:.0}% |",
+    sheet
+        .table("Executions | Units | CPU s in units | CPU s in dealing | Simulated s | Efficiency");
+    row!(
+        sheet,
+        "{} | {} | {:.1} | {:.1} | {:.3} | {:.0}%",
         outcome.counts.complete,
         unit_times.len(),
         in_units.as_secs_f64(),
@@ -165,9 +165,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         let (whole, alone) = timed(&settings());
         ensure!(whole.counts == outcome.counts, "an uninterrupted search has {:?}", whole.counts);
         let (seconds, share) = (alone.as_secs_f64(), share(alone));
-        println!(
-            "\nUninterrupted it takes {seconds:.1} s, against which the efficiency is {share:.0}%."
-        );
+        sheet.paragraph(format!(
+            "Uninterrupted it takes {seconds:.1} s, against which the efficiency is {share:.0}%."
+        ));
     }
     Ok(())
 }

@@ -2,8 +2,9 @@
 
 mod generate;
 
-use crate::run::{Usage, finish};
-use crate::tables::{geometric_mean, header};
+use crate::peers::Peer;
+use crate::run::{Bench, CORPUS, Usage, finish};
+use crate::sheet::{Ratio, Sheet, row};
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 use generate::{GROWING, HARD, generate};
@@ -21,9 +22,6 @@ pub struct Arguments {
     table: Table,
     /// Only the folders or the hard tests whose names contain one of these
     filters: Vec<String>,
-    /// The herd7 to compare with [default: none, so weakmem is timed alone]
-    #[arg(long, value_name = "PATH")]
-    herd7: Option<PathBuf>,
     /// The folder that holds litmus/ and cat/ [default: ../shared/corpus]
     #[arg(long, value_name = "FOLDER")]
     corpus: Option<PathBuf>,
@@ -48,7 +46,13 @@ enum Table {
     Memory,
 }
 
-struct Bench<'a> {
+impl Arguments {
+    pub fn peer(&self) -> Option<Peer> {
+        (!matches!(self.table, Table::Memory)).then_some(Peer::Herd7)
+    }
+}
+
+struct Races<'a> {
     arguments: &'a Arguments,
     corpus: PathBuf,
     /// Where generated tests go.
@@ -57,44 +61,43 @@ struct Bench<'a> {
     herd7: Option<PathBuf>,
 }
 
-/// The CPU seconds of both, and whether their blocks were the same.
+/// The CPU seconds of both.
 #[derive(Clone, Copy, Default)]
 struct Race {
     ours: f64,
     theirs: f64,
-    differs: bool,
 }
 
-pub fn run(arguments: &Arguments, root: &Path, weakmem: &Path) -> Result<()> {
+pub fn run(arguments: &Arguments, bench: &Bench, sheet: &mut Sheet) -> Result<()> {
     let temporary = tempfile::tempdir()?;
     let scratch = arguments.keep.as_deref().unwrap_or(temporary.path());
     std::fs::create_dir_all(scratch)?;
     // The tools run in the corpus's folder, where relative paths would mean something else.
     let absolute =
         |path: &Path| path.canonicalize().with_context(|| format!("no {}", path.display()));
-    let bench = Bench {
+    let races = Races {
         arguments,
-        corpus: absolute(&arguments.corpus.clone().unwrap_or(root.join("../shared/corpus")))?,
+        corpus: absolute(&arguments.corpus.clone().unwrap_or(bench.root.join(CORPUS)))?,
         scratch: absolute(scratch)?,
-        weakmem: absolute(weakmem)?,
-        herd7: arguments.herd7.as_deref().map(absolute).transpose()?,
+        weakmem: bench.weakmem.clone(),
+        herd7: bench.peers.find(Peer::Herd7)?,
     };
     match arguments.table {
-        Table::Corpus => bench.corpus(),
-        Table::Hard => bench.hard(),
-        Table::Memory => bench.memory(),
+        Table::Corpus => races.corpus(sheet),
+        Table::Hard => races.hard(sheet),
+        Table::Memory => races.memory(sheet),
     }
 }
 
-impl Bench<'_> {
-    fn corpus(&self) -> Result<()> {
+impl Races<'_> {
+    fn corpus(&self, sheet: &mut Sheet) -> Result<()> {
         let entries = self.corpus.join("litmus").read_dir()?.flatten();
         let logged = entries.filter(|entry| entry.path().join("expected.log").is_file());
         let mut folders =
             Vec::from_iter(logged.filter_map(|entry| entry.file_name().into_string().ok()));
         folders.retain(|folder| self.wants(folder));
         folders.sort();
-        header("Folder", &["Tests", "herd7 CPU s", "weakmem CPU s", "Ratio", "Blocks"]);
+        sheet.table("Folder | Tests | herd7 CPU s | weakmem CPU s | Ratio");
         let (mut all, mut count) = (Race::default(), 0);
         for folder in folders {
             let tests = self.tests_of(&folder)?;
@@ -102,54 +105,54 @@ impl Bench<'_> {
             for batch in tests.chunks(if self.arguments.each { 1 } else { tests.len().max(1) }) {
                 race.add(self.race(&[self.options(&folder)?, batch.to_vec()].concat())?);
             }
-            println!("| {folder} | {} | {} |", tests.len(), self.cells(race));
+            row!(sheet, "{folder} | {} | {}", tests.len(), self.cells(race));
             all.add(race);
             count += tests.len();
         }
-        println!("| all | {count} | {} |", self.cells(all));
-        ensure!(!all.differs, "some blocks differ");
+        row!(sheet, "all | {count} | {}", self.cells(all));
+        if self.herd7.is_some() {
+            sheet.lead_in_all("herd7", all.theirs / all.ours);
+        }
         Ok(())
     }
 
-    fn hard(&self) -> Result<()> {
+    fn hard(&self, sheet: &mut Sheet) -> Result<()> {
         let own = Vec::from_iter(self.arguments.tests.iter().map(String::as_str));
-        header("Test", &["herd7 CPU s", "weakmem CPU s", "Ratio", "Blocks"]);
+        sheet.table("Test | herd7 CPU s | weakmem CPU s | Ratio");
         let mut races = Vec::new();
         for name in if own.is_empty() { HARD } else { &own }.iter().filter(|name| self.wants(name))
         {
             let race = self.race(&self.generated(name)?)?;
-            println!("| {name} | {} |", self.cells(race));
+            row!(sheet, "{name} | {}", self.cells(race));
             races.push(race);
         }
         if self.herd7.is_some() {
             let ratios = Vec::from_iter(races.iter().map(|race| race.theirs / race.ours));
-            let (mean, least) =
-                (geometric_mean(&ratios), ratios.iter().copied().fold(f64::MAX, f64::min));
-            println!("\nRatio of CPU times: geometric mean {mean:.0}, minimum {least:.0}.");
+            sheet.lead("herd7", &ratios);
         }
-        ensure!(races.iter().all(|race| !race.differs), "some blocks differ");
         Ok(())
     }
 
-    fn memory(&self) -> Result<()> {
-        header("Test", &["States", "Executions", "CPU s", "MB"]);
+    fn memory(&self, sheet: &mut Sheet) -> Result<()> {
+        sheet.table("Test | States | Executions | CPU s | MB");
         for name in GROWING.iter().copied().flatten().filter(|name| self.wants(name)) {
             let (log, usage) = self.ours(&self.generated(name)?)?;
             let words =
                 |start| log.lines().find(|line| line.starts_with(start)).unwrap_or("").split(' ');
             let sum = |start| words(start).filter_map(|word| word.parse::<u64>().ok()).sum::<u64>();
             let (states, executions) = (sum("States "), sum("Positive: "));
-            println!(
-                "| {name} | {states} | {executions} | {:.3} | {:.1} |",
-                usage.cpu_seconds, usage.megabytes
+            row!(
+                sheet,
+                "{name} | {states} | {executions} | {:.3} | {:.1}",
+                usage.cpu_seconds,
+                usage.megabytes
             );
         }
         Ok(())
     }
 
     fn wants(&self, name: &str) -> bool {
-        let filters = &self.arguments.filters;
-        filters.is_empty() || filters.iter().any(|part| name.contains(part))
+        crate::is_wanted(name, &self.arguments.filters)
     }
 
     fn options(&self, folder: &str) -> Result<Vec<String>> {
@@ -190,7 +193,7 @@ impl Bench<'_> {
         if let Some(herd7) = &self.herd7 {
             let (expected, usage) = self.log(Command::new(herd7), words)?;
             race.theirs = usage.cpu_seconds;
-            race.differs = expected != log;
+            ensure!(expected == log, "the blocks differ for {}", words.join(" "));
         }
         Ok(race)
     }
@@ -204,7 +207,7 @@ impl Bench<'_> {
     /// The blocks, without their times.
     fn log(&self, mut command: Command, words: &[String]) -> Result<(String, Usage)> {
         command.args(words).current_dir(&self.corpus).stderr(Stdio::null());
-        let (output, usage) = finish(command)?;
+        let (output, usage) = finish(&mut command)?;
         ensure!(output.contains("\nObservation "), "no block for {}", words.join(" "));
         Ok((
             output.split_inclusive('\n').filter(|line| !line.starts_with("Time ")).collect(),
@@ -212,11 +215,10 @@ impl Bench<'_> {
         ))
     }
 
-    fn cells(&self, Race { ours, theirs, differs }: Race) -> String {
-        let blocks = if differs { "differ" } else { "same" };
+    fn cells(&self, Race { ours, theirs }: Race) -> String {
         match self.herd7 {
-            Some(_) => format!("{theirs:.2} | {ours:.4} | {:.0} | {blocks}", theirs / ours),
-            None => format!("- | {ours:.4} | - | -"),
+            Some(_) => format!("{theirs:.2} | {ours:.4} | {}", Ratio(theirs / ours)),
+            None => format!("| {ours:.4} |"),
         }
     }
 }
@@ -225,6 +227,5 @@ impl Race {
     fn add(&mut self, other: Race) {
         self.ours += other.ours;
         self.theirs += other.theirs;
-        self.differs |= other.differs;
     }
 }
