@@ -28,11 +28,16 @@ install_missing() {
     missing=
 }
 
-# What it takes to build weakmem and to check a C or C++ program with it.
-need_compilers() {
-    need clang clang --version
+# What it takes to build weakmem.
+need_builders() {
     need gcc cc --version
     need libc6-dev cc -E -include pthread.h -x c /dev/null
     # It brings the headers of libstdc++.
     need g++ c++ -E -include thread -x c++ /dev/null
+}
+
+# The same, and what it takes to check a C or C++ program.
+need_compilers() {
+    need_builders
+    need clang clang --version
 }

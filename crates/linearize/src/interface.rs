@@ -41,6 +41,11 @@ pub enum Gives {
     Item,
 }
 
+impl Gives {
+    /// What an item's place holds before the call. Arithmetic and masks with it spoil any item.
+    pub const STALE_ITEM: u32 = 1_000_000_000;
+}
+
 /// What a client may call.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]

@@ -128,7 +128,7 @@ impl Routines {
             }
             Gives::Item => {
                 let place = b.alloca(4u64);
-                b.store(place, 0, 4);
+                b.store(place, u64::from(Gives::STALE_ITEM), 4);
                 arguments.push(place.into());
                 // With no test before this one, the optimiser sees that an item which a failed try
                 // has written is dead. Else such tries would be no waits, and would multiply.

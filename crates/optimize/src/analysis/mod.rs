@@ -77,13 +77,6 @@ impl Analysis {
         }
     }
 
-    /// The registers that are live after an instruction of the body, with those of its results
-    /// that are read later.
-    #[inline]
-    pub fn live_after(&self, block: BlockId, index: usize) -> Live<'_> {
-        self.live_before(block, index + 1)
-    }
-
     /// All loops, indexed by [`LoopId`]. Their back edges cut every reachable cycle.
     #[inline]
     pub fn loops(&self) -> &[Loop] {

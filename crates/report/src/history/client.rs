@@ -228,14 +228,17 @@ impl Writer<'_> {
             (Gives::Item, Some(Plain::Pointer { .. })) if self.is_rust => {
                 let call = with_place(format!("&mut {item}"));
                 (
-                    Some(format!("let mut {item} = 0;")),
+                    Some(format!("let mut {item} = {};", Gives::STALE_ITEM)),
                     format!("if {call} {{ {item} as i32 }} else {{ -1 }}"),
                 )
             }
             (Gives::Item, Some(Plain::Pointer { is_signed, is_reference })) => {
                 let call = with_place(format!("{}{item}", if *is_reference { "" } else { "&" }));
                 let (ty, cast) = if *is_signed { ("int", "") } else { ("unsigned", "(int)") };
-                (Some(format!("{ty} {item} = 0;")), format!("{call} ? {cast}{item} : -1"))
+                (
+                    Some(format!("{ty} {item} = {};", Gives::STALE_ITEM)),
+                    format!("{call} ? {cast}{item} : -1"),
+                )
             }
             (Gives::Item, _) => (None, format!("{plain}.map_or(-1, |item| item as i32)")),
             _ => (None, if self.is_rust { plain + " as i32" } else { plain }),

@@ -97,3 +97,18 @@ module weakmem_division (A, B, Y);
   endgenerate
   assign Y = |B ? result : {Y_WIDTH{1'bx}};
 endmodule
+
+// No wire of a circuit is ever x or z, so `a === 1'bx` is false.
+(* techmap_celltype = "$eqx $nex" *)
+module weakmem_identity (A, B, Y);
+  parameter _TECHMAP_CELLTYPE_ = "", A_SIGNED = 0, B_SIGNED = 0, A_WIDTH = 1, B_WIDTH = 1, Y_WIDTH = 1;
+  parameter [A_WIDTH-1:0] _TECHMAP_CONSTMSK_A_ = 0, _TECHMAP_CONSTVAL_A_ = 0;
+  parameter [B_WIDTH-1:0] _TECHMAP_CONSTMSK_B_ = 0, _TECHMAP_CONSTVAL_B_ = 0;
+  input [A_WIDTH-1:0] A;
+  input [B_WIDTH-1:0] B;
+  output [Y_WIDTH-1:0] Y;
+
+  localparam CONSTANTS = {_TECHMAP_CONSTMSK_A_ & _TECHMAP_CONSTVAL_A_, _TECHMAP_CONSTMSK_B_ & _TECHMAP_CONSTVAL_B_};
+  wire _TECHMAP_FAIL_ = ^CONSTANTS !== 1'bx;
+  assign Y = _TECHMAP_CELLTYPE_ == "$nex";
+endmodule

@@ -25,6 +25,12 @@ fn each_kind_of_mark_but_the_fence_is_required() {
 }
 
 #[test]
+fn nested_rulesets_may_not_share_a_name() {
+    let inner = "ruleset n: 0..2 do rule begin end end";
+    draining(&format!("ruleset n: 0..1 do\n{inner}\nend;"), "").assert_refused(inner, "rename one");
+}
+
+#[test]
 fn a_protocol_may_not_look_at_data() {
     let looks = [
         "if b.data = 0 then undefine b end;",

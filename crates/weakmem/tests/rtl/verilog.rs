@@ -21,6 +21,18 @@ fn an_undefined_value_may_be_anything() {
 }
 
 #[test]
+fn no_signal_is_identical_to_x() {
+    let with = |test: &str| {
+        let new = format!("forwarded : port_loaded | ({test} ? 512 : 0)");
+        Copy::small().edit("core.v", "forwarded : port_loaded", &new)
+    };
+    for never in ["port_loaded[0] === 1'bx", "!(2'b0z !== port_loaded[1:0])"] {
+        with(never).report("CoRR.litmus", "ok");
+    }
+    with("port_loaded[0] === 1'b0").report("CoRR.litmus --depth 8", "violation");
+}
+
+#[test]
 fn a_register_that_reset_forgets_is_found() {
     let copy = Copy::small().edit("store_buffer.v", "      older   <= 0;\n", "");
     assert_ne!(faults(&copy.report("CoRR.litmus --depth 8", "violation")["tests"][0]), [""; 0]);

@@ -24,9 +24,9 @@ impl Parser {
         if construct == "alias" {
             context.aliases.extend(self.aliases()?);
         } else {
-            context.parameters.push(self.quantifier()?);
+            self.parameter(&mut context)?;
             while self.semicolons() {
-                context.parameters.push(self.quantifier()?);
+                self.parameter(&mut context)?;
             }
         }
         self.expect("do")?;
@@ -34,6 +34,21 @@ impl Parser {
             self.rule(&context)?;
         }
         self.end(construct)
+    }
+
+    /// Rumur makes the parameters of all rulesets around a rule those of one function in C.
+    fn parameter(&mut self, context: &mut Context) -> Parsed<()> {
+        let (line, parameter) = (self.line(), self.quantifier()?);
+        let name = |it: &Quantifier| &self.program[it.variable].name;
+        if context.parameters.iter().any(|outer| name(outer) == name(&parameter)) {
+            let name = name(&parameter);
+            return refuse(
+                line,
+                format!("an outer ruleset has a parameter `{name}` too: rename one"),
+            );
+        }
+        context.parameters.push(parameter);
+        Ok(())
     }
 
     /// Whether `==>` comes before anything that no guard can have.

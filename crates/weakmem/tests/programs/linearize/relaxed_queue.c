@@ -6,6 +6,8 @@
 // linearize --spec specification.inc.c --ops 4 -- -DORDER=memory_order_acq_rel -DORDERS_DEQUEUES => ok
 // linearize --spec specification.inc.c --ops 4 -- -DORDER=memory_order_acq_rel -DORDERS_DEQUEUES -DTAKE=memory_order_acquire => not-linearizable "beginning of `dequeue()"
 // linearize --spec specification.inc.c --ops 4 -- -DASSUMES => not-linearizable "gives `dequeue() = empty`"
+// linearize --spec queue --ops 2 -- -DORDER=memory_order_acq_rel -DSET=+= => not-linearizable "dequeue() = 1000000001"
+// linearize --spec queue --ops 2 -- -DORDER=memory_order_acq_rel -DSET=&= => not-linearizable "dequeue() = 0"
 //
 // linearize --spec specification.inc.c --ops 4 -- -DSPAWNS => refused "itself concurrent" "Expected sequential code"
 // linearize --spec specification.inc.c --ops 4 -- -DHANGS => refused "never returns from `dequeue`" "Expected each operation to return"
@@ -25,6 +27,9 @@
 #ifndef TAKE
 #define TAKE ORDER
 #endif
+#ifndef SET
+#define SET =
+#endif
 #ifndef ITEM
 #define ITEM int
 #endif
@@ -43,6 +48,6 @@ bool dequeue(ITEM *value) {
     unsigned old = atomic_load_explicit(&word, memory_order_relaxed);
     while (old && !atomic_compare_exchange_strong_explicit(&word, &old, old >> 4, TAKE,
                                                            memory_order_relaxed)) {}
-    *value = old & 15;
+    *value SET old & 15;
     return old;
 }
