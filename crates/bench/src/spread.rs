@@ -117,7 +117,7 @@ impl Scheduler for Simulation {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let (files, flags) = (vec![arguments.program.clone()], arguments.flags.clone());
-    let program = llvm::load(&llvm::Request { files, flags, compiler: None })?.program;
+    let program = llvm::load(&llvm::Request { files, flags, ..llvm::Request::default() })?.program;
     let (model, options) = Default::default();
     let identity = Identity { program: Digest::of(&()), model, options };
     let (place, listener) = (tempfile::tempdir()?, Arc::new(|notice| eprintln!("{notice:?}")));

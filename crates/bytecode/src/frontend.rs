@@ -80,6 +80,16 @@ pub enum Treatment {
     Finished,
 }
 
+/// What a `volatile` access to shared memory is taken for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Volatile {
+    /// A plain access, as in C11.
+    #[default]
+    Plain,
+    /// A relaxed atomic one, if it is to an aligned scalar of at most 8 bytes.
+    Atomic,
+}
+
 /// A linked program whose functions are lowered on demand.
 pub trait Frontend: Send + Sync {
     /// What it was compiled for.
@@ -111,6 +121,16 @@ pub trait Frontend: Send + Sync {
     /// The external function that stands for a routine, in a program that has them.
     fn routine(&self, _routine: crate::Summary) -> Option<FunctionId> {
         None
+    }
+
+    /// How it has lowered `volatile` accesses.
+    fn volatile(&self) -> Volatile {
+        Volatile::Plain
+    }
+
+    /// Whether the instruction at a site is an access that [`Volatile::Atomic`] is for.
+    fn is_volatile(&self, _site: Site) -> bool {
+        false
     }
 
     /// The source line of a site.

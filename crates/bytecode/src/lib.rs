@@ -4,6 +4,7 @@
 //! scalar of up to 128 bits, zero-extended; front ends split aggregates and vectors. Pointers are
 //! 64-bit integers, and floats are their bits. Depends on `graph` and `source`.
 
+mod assist;
 mod builder;
 mod debug;
 mod frontend;
@@ -11,9 +12,12 @@ mod function;
 mod module;
 mod summary;
 
+pub use assist::Assist;
 pub use builder::{Builder, Loop};
 pub use debug::{Activation, Author, DebugInfo, Duty, Part, Scalar, TypeId, Typed};
-pub use frontend::{Frontend, Global, Object, Startup, Storage, Symbol, Target, Treatment};
+pub use frontend::{
+    Frontend, Global, Object, Startup, Storage, Symbol, Target, Treatment, Volatile,
+};
 pub use function::*;
 pub use module::Module;
 pub use summary::Summary;

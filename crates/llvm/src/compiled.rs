@@ -3,6 +3,7 @@
 use crate::ir::{Provenance, Text};
 use crate::library::{self, Language, Library};
 use crate::{Loaded, Request, driver};
+use bytecode::Volatile;
 use serde::{Deserialize, Serialize};
 use source::Diagnostic;
 use std::path::PathBuf;
@@ -12,6 +13,8 @@ use std::path::PathBuf;
 pub struct Compiled {
     modules: Vec<Module>,
     files: Vec<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    has_atomic_volatile: bool,
     #[serde(skip)]
     warnings: String,
 }
@@ -34,7 +37,13 @@ impl Compiled {
         };
         let modules = texts.into_iter().map(whole).collect::<Result<_, _>>()?;
         let files = request.files.iter().map(|file| file.display().to_string()).collect();
-        Ok(Self { modules, files, warnings })
+        let has_atomic_volatile = request.volatile == Volatile::Atomic;
+        Ok(Self { modules, files, has_atomic_volatile, warnings })
+    }
+
+    /// That of its request.
+    pub fn volatile(&self) -> Volatile {
+        if self.has_atomic_volatile { Volatile::Atomic } else { Volatile::Plain }
     }
 
     /// Compiles a library.
@@ -44,7 +53,7 @@ impl Compiled {
 
     fn texts(&self) -> Vec<Text> {
         let text = |it: &Module| Text::new(it.path.clone(), it.provenance, it.text.clone());
-        self.modules.iter().map(text).collect()
+        self.modules.iter().map(|it| text(it).with_volatile(self.volatile())).collect()
     }
 
     /// What [`load`](crate::load) would have given.

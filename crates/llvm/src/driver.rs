@@ -79,7 +79,9 @@ pub fn read(request: &Request) -> Result<(Vec<Text>, String), Diagnostic> {
     if outputs.iter().map(|(text, _)| text.size()).sum::<u64>() >= Offset::MAX.into() {
         return Err(about(&request.files[0], "the program has more than 4 GiB of IR"));
     }
-    Ok(outputs.into_iter().unzip())
+    let settle =
+        |(text, messages): (Text, String)| (text.with_volatile(request.volatile), messages);
+    Ok(outputs.into_iter().map(settle).unzip())
 }
 
 /// The rule for `make` that names what a file in C or C++ includes, without our own headers.

@@ -20,7 +20,7 @@ mod parse;
 mod program;
 mod rust;
 
-use bytecode::Frontend;
+use bytecode::{Frontend, Volatile};
 use source::Diagnostic;
 use std::path::{Path, PathBuf};
 use std::{ffi::OsString, sync::Arc};
@@ -41,6 +41,8 @@ pub struct Request {
     pub flags: Vec<OsString>,
     /// The clang to run. Without it, `clang` on `PATH`, or else the newest `clang-NN` there.
     pub compiler: Option<OsString>,
+    /// What its `volatile` accesses are taken for.
+    pub volatile: Volatile,
 }
 
 /// A program that is ready to run.

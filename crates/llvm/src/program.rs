@@ -8,6 +8,7 @@ use crate::ir::{Body, Module, Node, Offset, SymbolId, Text};
 use crate::{debug, lower};
 use bytecode::{
     DebugInfo, Frontend, Function, FunctionId, Global, Object, Startup, Symbol, Target, Treatment,
+    Volatile,
 };
 use graph::Address;
 use rustc_hash::FxHashMap;
@@ -69,7 +70,7 @@ pub struct Program {
     pub symbols: Vec<Symbol>,
     /// For each of `symbols`, its definition.
     pub definitions: Vec<Option<Origin>>,
-    /// The libm functions that intrinsics stand for, and the routines of summaries.
+    /// The libm functions that intrinsics stand for, and the routines of summaries and of assembly.
     pub library: FxHashMap<String, FunctionId>,
     pub globals: Vec<Global>,
     /// For each of `globals`, its unit and its `DIGlobalVariableExpression` there.
@@ -165,6 +166,15 @@ impl Frontend for Program {
 
     fn is_library_state(&self, global: &Global) -> bool {
         crate::rust::is_library_state(&global.name)
+    }
+
+    fn volatile(&self) -> Volatile {
+        self.units.first().map_or(Volatile::Plain, |unit| unit.module.text.volatile)
+    }
+
+    fn is_volatile(&self, site: Site) -> bool {
+        let Some(Place { body: Some(body), offset, .. }) = self.place(site) else { return false };
+        body.index_at(offset).is_some_and(|it| lower::is_whole_and_volatile(&body.instructions[it]))
     }
 
     fn locate(&self, site: Site) -> Option<Location> {

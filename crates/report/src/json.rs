@@ -24,6 +24,9 @@ impl Report<'_> {
             "blocked": outcome.counts.blocked,
             "reductions": self.reductions(),
         });
+        if self.has_atomic_volatile() {
+            object["volatile"] = "atomic".into();
+        }
         self.library_json(&mut object);
         if let Some(census) = &outcome.census {
             (object["states"], object["checker"]) = (census.states.into(), "stateful".into());

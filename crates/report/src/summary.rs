@@ -2,6 +2,7 @@
 
 use crate::words::{self, at, counted, grouped};
 use crate::{Report, share};
+use bytecode::Volatile;
 use graph::{Bound, Counts, Cut, Reduction, Reductions, ScheduleBound, ThreadId, Verdict};
 use model::Model;
 use source::Location;
@@ -127,6 +128,10 @@ impl Report<'_> {
         used.map(Reduction::name).chain(of_states.flat_map(|it| it.reductions.clone())).collect()
     }
 
+    pub(crate) fn has_atomic_volatile(&self) -> bool {
+        self.program.is_some_and(|it| it.volatile() == Volatile::Atomic)
+    }
+
     /// The lines that close every text report.
     pub(crate) fn coverage(&self) -> Vec<String> {
         let outcome = self.outcome;
@@ -159,6 +164,9 @@ impl Report<'_> {
             (!reductions.is_empty()).then(|| format!("Reduced by: {}", reductions.join(", "))),
         );
         lines.push(format!("Model: {} ({})", self.model_name(), self.model_meaning()));
+        if self.has_atomic_volatile() {
+            lines.push("Volatile: aligned scalars are taken as relaxed atomics".into());
+        }
         lines.extend(self.library_bound().map(|bound| format!("Bound: {bound}")));
         lines.extend(outcome.bounds.iter().map(|&cut| format!("Bound: {}", bound(cut))));
         lines

@@ -4,7 +4,7 @@ use crate::code::{Code, CodeId};
 use crate::library::{self, Image, Linked};
 use crate::wait::reversal::Reversal;
 use crate::{Notes, SharedCode, Vocabulary};
-use bytecode::{Frontend, FunctionId, Global, Summary, Treatment};
+use bytecode::{Assist, Frontend, FunctionId, Global, Summary, Treatment};
 use graph::Address;
 use optimize::{Known, Optimizer, backoff};
 use serde::{Deserialize, Serialize};
@@ -108,6 +108,7 @@ pub struct Program {
     options: Options,
     has_setjmp: bool,
     has_kernel_primitives: bool,
+    has_assembly: bool,
     /// The program is compiled with its standard library, as Rust and C++ are.
     pub(crate) has_library: bool,
     bodies: Bodies,
@@ -133,12 +134,14 @@ impl Program {
         let has_setjmp = frontend.symbols().iter().any(|it| library::is_setjmp(&it.name));
         let has_kernel_primitives =
             frontend.symbols().iter().any(|it| library::kernel::is_primitive(&it.name));
+        let has_assembly = frontend.symbols().iter().any(|it| it.name == Assist::Edge.name());
         let has_library = frontend.debug_info().is_some();
         Self {
             frontend,
             options,
             has_setjmp,
             has_kernel_primitives,
+            has_assembly,
             has_library,
             bodies,
             image,
@@ -163,6 +166,9 @@ impl Program {
     fn lower(&self, id: FunctionId) -> bytecode::Function {
         let Options { tracks_dependencies, vocabulary, .. } = self.options;
         let mut function = self.lower_with_sites(id);
+        if self.has_assembly {
+            library::settle_edges(&mut function, self.frontend.symbols(), vocabulary);
+        }
         if self.has_kernel_primitives || vocabulary == Vocabulary::Kernel {
             library::kernel::settle_orders(&mut function, self.frontend.symbols(), vocabulary);
         }

@@ -38,7 +38,7 @@ pub mod simulator;
 pub mod stateful;
 pub mod traces;
 
-pub use bytecode::Frontend;
+pub use bytecode::{Frontend, Volatile};
 pub use explore::{Monitor, Observer, Progress, Settings, Stealing};
 pub use graph::{
     Bound, Census, Counts, Cut, ErrorKind, Growth, Outcome, Problem, Reduction, Reductions,

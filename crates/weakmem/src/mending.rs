@@ -4,7 +4,7 @@
 //! use weakmem::mending::{Goal, mend};
 //! use weakmem::{Model, Monitor, Request, Settings};
 //!
-//! let request = Request { files: vec!["lock.c".into()], flags: Vec::new(), compiler: None };
+//! let request = Request { files: vec!["lock.c".into()], ..Request::default() };
 //! let (model, settings) = (Model::Rc11.into(), Settings::new(Model::Rc11));
 //! let mending = mend(&request, Goal::Repair, &model, &settings, &Monitor::default())?;
 //! print!("{}", String::from_utf8_lossy(&mending.patch.diff()));

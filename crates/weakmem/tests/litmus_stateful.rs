@@ -131,7 +131,7 @@ fn in_c(program: &Program) -> Option<String> {
 
 /// The final states as herd7 prints them, and the observation.
 fn outcome(test: &Program, source: &std::path::Path) -> (BTreeSet<String>, &'static str) {
-    let request = Request { files: vec![source.into()], flags: Vec::new(), compiler: None };
+    let request = Request { files: vec![source.into()], ..Request::default() };
     let program = weakmem::load(&request).expect("it compiles").program;
     let slot = |slot| {
         program

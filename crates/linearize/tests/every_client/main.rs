@@ -60,7 +60,7 @@ impl Mutant {
 
     fn request(&self, file: PathBuf, more: &[String]) -> Request {
         let flags = self.flags.iter().chain(more).map(Into::into).collect();
-        Request { files: vec![file], flags, compiler: None }
+        Request { files: vec![file], flags, ..Request::default() }
     }
 
     /// The fewest calls with which `linearize` finds a bug: with reductions, and without.

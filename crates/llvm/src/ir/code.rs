@@ -144,6 +144,8 @@ pub enum Operation {
         address: Typed,
         value: Typed,
         order: Option<Order>,
+        volatile: bool,
+        align: u64,
     },
     Rmw {
         op: Rmw,
@@ -200,6 +202,8 @@ pub struct Call {
     pub then: Option<Label>,
     /// Where an `invoke` unwinds to.
     pub pad: Option<Label>,
+    /// Where else a `callbr` can go.
+    pub exits: Vec<Label>,
 }
 
 impl Call {
@@ -210,7 +214,7 @@ impl Call {
                 Value::Symbol(symbol) => Some(symbol),
                 _ => None,
             },
-            Callee::Assembly { .. } => None,
+            Callee::Assembly(_) => None,
         }
     }
 }
@@ -218,7 +222,15 @@ impl Call {
 #[derive(Debug)]
 pub enum Callee {
     Pointer(Typed),
-    Assembly { text: String, constraints: String },
+    Assembly(Assembly),
+}
+
+#[derive(Debug)]
+pub struct Assembly {
+    pub text: String,
+    pub constraints: String,
+    /// It is in Intel's syntax for x86, and not in AT&T's.
+    pub is_intel: bool,
 }
 
 /// The attributes of a parameter or an argument that matter here.
@@ -226,6 +238,8 @@ pub enum Callee {
 pub struct Passing {
     /// The pointer stands for a copy of an object of this type.
     pub byval: Option<Type>,
+    /// What an operand of assembly points to.
+    pub element: Option<Type>,
     pub align: Option<u64>,
     pub noundef: bool,
 }

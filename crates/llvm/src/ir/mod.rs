@@ -13,7 +13,7 @@ pub use nodes::Nodes;
 pub use tail::Tail;
 pub use types::{Kind, NESTING_LIMIT, Type};
 
-use bytecode::Target;
+use bytecode::{Target, Volatile};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use source::Diagnostic;
@@ -56,16 +56,28 @@ pub struct Text {
     pub content: String,
     /// What follows `content`, and is read on demand.
     pub tail: Option<Tail>,
+    pub volatile: Volatile,
     line_ends: OnceLock<Vec<Offset>>,
 }
 
 impl Text {
     pub fn new(path: String, provenance: Provenance, content: String) -> Text {
-        Text { path, provenance, content, tail: None, line_ends: OnceLock::new() }
+        Text {
+            path,
+            provenance,
+            content,
+            tail: None,
+            volatile: Volatile::Plain,
+            line_ends: OnceLock::new(),
+        }
     }
 
     pub fn with_tail(self, tail: Tail) -> Text {
         Text { tail: Some(tail), ..self }
+    }
+
+    pub fn with_volatile(self, volatile: Volatile) -> Text {
+        Text { volatile, ..self }
     }
 
     /// Its length with the tail: all its offsets and nodes are less.

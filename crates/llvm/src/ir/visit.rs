@@ -32,7 +32,7 @@ impl Operation {
             Call(call) => {
                 let pointer = match &call.callee {
                     Callee::Pointer(pointer) => Some(pointer),
-                    Callee::Assembly { .. } => None,
+                    Callee::Assembly(_) => None,
                 };
                 call.arguments.iter().map(|it| &it.0).chain(pointer).collect()
             }
@@ -52,7 +52,9 @@ impl Operation {
                 cases.iter().map(|it| it.1).chain([*default]).for_each(visit)
             }
             Operation::IndirectBranch { targets, .. } => targets.iter().copied().for_each(visit),
-            Operation::Call(call) => call.then.into_iter().chain(call.pad).for_each(visit),
+            Operation::Call(call) => {
+                call.then.iter().chain(&call.pad).chain(&call.exits).copied().for_each(visit)
+            }
             _ => {}
         }
     }

@@ -8,7 +8,7 @@ pub use image::evaluate;
 use crate::ir::{Linkage, Module, Operation, Symbol, SymbolKind, Typed, Value, Variable};
 use crate::program::{Binding, Origin, Program, Unit};
 use crate::{cpp, debug, lower, rust};
-use bytecode::{FunctionId, Global, Startup, Storage, Target};
+use bytecode::{Assist, FunctionId, Global, Startup, Storage, Target};
 use graph::{Address, Area};
 use rustc_hash::FxHashMap;
 use source::Diagnostic;
@@ -42,6 +42,7 @@ fn link_with(
     linker.bind()?;
     linker.add_library();
     linker.program.unwinding = linker.unwinding();
+    linker.add_assists();
     linker.initialize()?;
     linker.program.startup = linker.startup(main(&linker)?)?;
     Ok(linker.program)
@@ -319,6 +320,19 @@ impl Linker {
                 _ => self.add_function(name.clone(), None),
             };
             self.program.library.insert(name, function);
+        }
+    }
+
+    fn add_assists(&mut self) {
+        let has_assembly = |unit: &Unit| {
+            let text = &unit.module.text;
+            !text.is_rust() && memchr::memmem::find(text.content.as_bytes(), b" asm ").is_some()
+        };
+        if self.program.units.iter().any(has_assembly) {
+            for name in Assist::ALL.map(Assist::name) {
+                let function = self.add_function(name.into(), None);
+                self.program.library.insert(name.into(), function);
+            }
         }
     }
 

@@ -8,9 +8,7 @@ use bytecode::{Op, Operand};
 impl Lowering<'_> {
     pub(super) fn call(&mut self, call: &Call, ty: &Type) -> Lowered<Operands> {
         let pointer = match &call.callee {
-            Callee::Assembly { text, constraints } => {
-                return self.assembly(text, constraints, call, ty);
-            }
+            Callee::Assembly(assembly) => return self.assembly(assembly, call, ty),
             Callee::Pointer(pointer) => pointer,
         };
         let symbol = call.symbol();

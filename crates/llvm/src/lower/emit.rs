@@ -53,6 +53,10 @@ impl Emitter {
         BlockId(self.blocks.len() as u32 - 1)
     }
 
+    pub fn current(&self) -> BlockId {
+        self.current
+    }
+
     pub fn enter(&mut self, block: BlockId) {
         self.current = block;
     }

@@ -22,9 +22,11 @@ mod processor;
 mod unwind;
 mod value;
 mod variadic;
+mod volatile;
 mod wide;
 
 pub use float::library_function;
+pub use volatile::is_whole_and_volatile;
 
 use crate::debug;
 use crate::ir::{Body, Instruction, Label, LocalId, Operation, Tail, Type, Typed};
@@ -113,6 +115,8 @@ struct Lowering<'a> {
     handovers: Vec<Vec<(LocalId, &'a Typed)>>,
     /// By local: it is loaded as bytes, not as a value.
     bytes: Vec<bool>,
+    /// By local: another thread may learn its address. Empty unless `volatile` is atomic.
+    escapes: Vec<bool>,
     lifetimes: Lifetimes<'a>,
     /// The buffer for variadic arguments.
     rest: Option<variadic::Buffer>,
@@ -122,6 +126,8 @@ struct Lowering<'a> {
     precompiled: bool,
     /// Whether the call just made has unwound, if it can.
     unwound: Option<Operand>,
+    /// Which of its exits the `asm goto` just made has taken, from 1; or 0 for none.
+    exit: Option<Operand>,
     way_out: Option<BlockId>,
     is_main: bool,
     /// A panic that leaves it ends a Rust thread.
@@ -147,9 +153,11 @@ impl<'a> Lowering<'a> {
             inboxes: vec![None; body.locals.len()],
             handovers,
             bytes: loading::loaded_as_bytes(&unit.module, body),
+            escapes: volatile::escapes(&unit.module, body),
             lifetimes: Lifetimes::new(&unit.module, body, is_main),
             rest: None,
             unwound: None,
+            exit: None,
             way_out: None,
             is_main,
             calls_thread_body: false,
@@ -284,13 +292,18 @@ impl<'a> Lowering<'a> {
                 vec![self.alloca(element, count.as_ref(), *align)?]
             }
             (Operation::Load { address, order, volatile, .. }, _) => {
-                let how = self.loading(instruction, *order, *volatile);
+                let how = self.loading(
+                    instruction,
+                    order.or(self.volatile_order(instruction)),
+                    *volatile,
+                );
                 let address = self.scalar(address)?;
                 self.load(address, ty, how)?
             }
-            (Operation::Store { address, value, order }, _) => {
+            (Operation::Store { address, value, order, .. }, _) => {
                 let address = self.scalar(address)?;
-                self.store(address, value, *order).map(|()| Vec::new())?
+                let order = order.or(self.volatile_order(instruction));
+                self.store(address, value, order).map(|()| Vec::new())?
             }
             (Operation::Rmw { op, address, operand, order }, _) => {
                 vec![self.rmw(*op, address, operand, *order)?]
@@ -303,7 +316,7 @@ impl<'a> Lowering<'a> {
             (Operation::VaArg(list), _) => self.va_arg(list, ty)?,
             (Operation::Call(call), _) => {
                 let results = self.call(call, ty)?;
-                end = self.after_call(call.then, call.pad);
+                end = self.assembly_exit(call).or_else(|| self.after_call(call.then, call.pad));
                 results
             }
             (Operation::LandingPad(catches), _) => self.landing_pad(catches)?,

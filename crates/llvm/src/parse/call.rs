@@ -5,7 +5,7 @@ use super::instruction::is_opcode;
 use super::lexer::{Token, unescape_text};
 use super::metadata::Field;
 use super::{Parsed, Parser, malformed};
-use crate::ir::{Call, Callee, Kind, Operation, Passing, Type, Typed, Value};
+use crate::ir::{Assembly, Call, Callee, Kind, Operation, Passing, Type, Typed, Value};
 
 impl Parser<'_> {
     /// One attribute, which the caller has seen to start here.
@@ -17,6 +17,11 @@ impl Parser<'_> {
             Token::Word("byval") => {
                 self.expect('(')?;
                 passing.byval = Some(self.sized_type()?);
+                self.expect(')')?;
+            }
+            Token::Word("elementtype") => {
+                self.expect('(')?;
+                passing.element = Some(self.ty()?);
                 self.expect(')')?;
             }
             Token::Text(_) if self.eat('=') => _ = self.string()?,
@@ -72,7 +77,7 @@ impl Parser<'_> {
             }
             _ => (ty, None),
         };
-        let (mut then, mut pad) = (None, None);
+        let (mut then, mut pad, mut exits) = (None, None, Vec::new());
         if opcode != "call" {
             self.expect_word("to")?;
             then = Some(self.successor()?);
@@ -81,22 +86,27 @@ impl Parser<'_> {
                 pad = Some(self.successor()?);
             } else {
                 self.expect('[')?;
-                self.list(']', Self::successor)?;
+                exits = self.list(']', Self::successor)?;
             }
         }
-        Ok((Some(Operation::Call(Call { callee, arguments, fixed, then, pad }.into())), result))
+        Ok((
+            Some(Operation::Call(Call { callee, arguments, fixed, then, pad, exits }.into())),
+            result,
+        ))
     }
 
     fn callee(&mut self) -> Parsed<Callee> {
         if !self.eat_word("asm") {
             return self.value(self.module.layout.pointer.clone()).map(Callee::Pointer);
         }
-        while matches!(self.lexer.token, Token::Word(_)) {
+        let mut is_intel = false;
+        while let Token::Word(word) = self.lexer.token {
+            is_intel |= word == "inteldialect";
             self.lexer.advance();
         }
         let text = unescape_text(self.string()?).into_owned();
         self.expect(',')?;
-        Ok(Callee::Assembly { text, constraints: self.string()?.into() })
+        Ok(Callee::Assembly(Assembly { text, constraints: self.string()?.into(), is_intel }))
     }
 
     fn argument(&mut self) -> Parsed<(Typed, Passing)> {

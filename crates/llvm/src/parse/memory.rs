@@ -96,14 +96,13 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn store(&mut self) -> Parsed<Operation> {
-        let atomic = self.eat_word("atomic");
-        self.eat_word("volatile");
+        let (atomic, volatile) = (self.eat_word("atomic"), self.eat_word("volatile"));
         let value = self.typed()?;
         self.expect(',')?;
         let (address, scope) = (self.pointer()?, self.sync_scope()?);
         let order = atomic.then(|| self.order(&[Acquire, AcqRel])).transpose()?;
-        self.trailing_alignment()?;
-        Ok(scoped(scope, Operation::Store { address, value, order }))
+        let align = self.trailing_alignment()?.unwrap_or(1);
+        Ok(scoped(scope, Operation::Store { address, value, order, volatile, align }))
     }
 
     pub(super) fn fence(&mut self) -> Parsed<Operation> {

@@ -12,8 +12,8 @@ fn every_shared_program_lowers_whole() {
         for compiler in COMPILERS.iter() {
             let request = Request {
                 files: vec![file.clone()],
-                flags: vec![],
                 compiler: Some(compiler.clone()),
+                ..Request::default()
             };
             assert_eq!(refusals(&load(&request).unwrap().program), [], "{}", file.display());
         }

@@ -118,11 +118,11 @@ fn what_is_unsupported_is_refused_only_where_it_is_reached() {
 #[test]
 fn unknown_assembly_and_odd_atomics_are_refused_by_name() {
     let source = "struct big { long words[3]; } big, copy;
-        void tick(void) { __asm__ volatile(\"rdtsc\\n\\tnop\"); }
+        void tick(void) { __asm__ volatile(\"rdpmc\\n\\tnop\"); }
         int main(void) { __atomic_load(&big, &copy, __ATOMIC_SEQ_CST); }";
     for program in c(source, &[]) {
         let expected = [
-            (2, "the inline assembly `rdtsc; nop` is not supported".to_owned()),
+            (2, "`rdpmc` in the inline assembly `rdpmc; nop` is not supported".to_owned()),
             (3, "an atomic operation on 24 bytes is not supported".to_owned()),
         ];
         assert_eq!(refusals(&program), expected);

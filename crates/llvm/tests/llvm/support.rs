@@ -38,6 +38,7 @@ pub fn load_files(
         files: sources.map(|(name, _)| folder.path().join(name)).collect(),
         flags: flags.iter().map(Into::into).collect(),
         compiler: compiler.cloned(),
+        ..Request::default()
     })
 }
 

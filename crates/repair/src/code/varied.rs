@@ -5,7 +5,7 @@ use super::callee;
 use crate::text::{GAP, ORDER};
 use bytecode::{
     Activation, Call, DebugInfo, Frontend, Function, FunctionId, Global, Instruction, Object, Op,
-    Operand, Part, Startup, Summary, Symbol, Target, Treatment, TypeId, Typed,
+    Operand, Part, Startup, Summary, Symbol, Target, Treatment, TypeId, Typed, Volatile,
 };
 use graph::Address;
 use graph::Order::{self, AcqRel, Acquire, Relaxed, Release, SeqCst};
@@ -162,6 +162,14 @@ impl Frontend for Varied {
 
     fn routine(&self, routine: Summary) -> Option<FunctionId> {
         self.program.routine(routine)
+    }
+
+    fn volatile(&self) -> Volatile {
+        self.program.volatile()
+    }
+
+    fn is_volatile(&self, site: Site) -> bool {
+        self.program.is_volatile(site)
     }
 
     fn locate(&self, site: Site) -> Option<Location> {

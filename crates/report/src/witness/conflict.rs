@@ -37,7 +37,21 @@ impl Scene<'_> {
         if !matches!(earlier, Kind::Free { .. } | Kind::Retire { .. }) {
             self.explain_order(first, second, &mut finding);
         }
+        if [first, second].iter().all(|id| self.access(*id).is_some())
+            && [first, second].iter().any(|id| self.is_only_volatile(*id))
+        {
+            finding.notes.push(
+                "In C11, `volatile` does not make an access atomic. If the code relies on that, \
+                 pass --volatile atomic; and if it is written for x86, --model tso."
+                    .into(),
+            );
+        }
         finding
+    }
+
+    fn is_only_volatile(&self, id: EventId) -> bool {
+        self.access(id).is_some_and(|it| !matches!(it.mode, Mode::Atomic(_)))
+            && self.program.is_volatile(self.event(id).origin.site)
     }
 
     fn deed(&self, id: EventId) -> String {

@@ -5,7 +5,8 @@
 
 use super::{Body, LIBRARY, kernel};
 use bytecode::{
-    Binary, Call, Callee, Function, FunctionId, Instruction, Op, Operand, Reg, Symbol, Unary, Width,
+    Assist, Binary, Block, BlockId, Call, Callee, Function, FunctionId, Instruction, Op, Operand,
+    Reg, Symbol, Terminator, Unary, Width,
 };
 use optimize::Conduct;
 
@@ -14,8 +15,14 @@ use optimize::Conduct;
 const CLOCKS: &[(&str, usize)] = &[("clock_gettime", 1), ("gettimeofday", 0), ("timespec_get", 0)];
 
 /// The functions whose results are worth knowing to be defined, and the widths of these.
-const SOURCES: &[(&str, u8)] =
-    &[("rand", 32), ("rand_r", 32), ("random", 64), ("time", 64), ("clock", 64)];
+const SOURCES: &[(&str, u8)] = &[
+    ("rand", 32),
+    ("rand_r", 32),
+    ("random", 64),
+    ("time", 64),
+    ("clock", 64),
+    (Assist::CycleCounter.name(), 64),
+];
 
 /// The functions that a counted spin may try.
 const TRIES: &[&str] = &[
@@ -76,6 +83,7 @@ pub(super) fn external<'a>(call: &Call, symbols: &'a [Symbol]) -> Option<&'a str
 
 /// Rewrites the calls of the library in a function, as the front end lowered it.
 pub(crate) fn adapt(function: &mut Function, symbols: &[Symbol]) {
+    skip_sleeps(function, symbols);
     let Function { registers, blocks, .. } = function;
     let mut register = || Reg(std::mem::replace(registers, *registers + 1));
     for block in blocks {
@@ -92,6 +100,38 @@ pub(crate) fn adapt(function: &mut Function, symbols: &[Symbol]) {
             after.splice(0..0, block.body.drain(..).enumerate());
             after.sort_by_key(|it| it.0);
             block.body.extend(after.into_iter().map(|it| it.1));
+        }
+    }
+}
+
+/// A `poll` of no descriptors only sleeps. It is called only if that is for ever, so the counter
+/// that steers it is dead.
+fn skip_sleeps(Function { registers, blocks, .. }: &mut Function, symbols: &[Symbol]) {
+    let sleep = |(index, instruction): (usize, &Instruction)| {
+        let Op::Call(call) = &instruction.op else { return None };
+        match (&call.arguments[..], &call.results[..]) {
+            (&[_, Operand::Const(0), timeout], &[result]) if timeout != Operand::Const(0) => {
+                (external(call, symbols) == Some("poll")).then_some((index, timeout, result))
+            }
+            _ => None,
+        }
+    };
+    for at in 0..blocks.len() {
+        while let Some((index, left, dst)) =
+            blocks[at].body.iter().enumerate().rev().find_map(sleep)
+        {
+            let (then, otherwise) =
+                (BlockId(blocks.len() as u32), BlockId(blocks.len() as u32 + 1));
+            let Block { body, end, site: last } = &mut blocks[at];
+            let (rest, call) = (body.split_off(index + 1), body.remove(index));
+            let (site, is_endless) = (call.site, Reg(std::mem::replace(registers, *registers + 1)));
+            let (op, width, zero) = (Binary::SLt, Width(32), Operand::Const(0));
+            let test = Op::Binary { dst: is_endless, op, width, left, right: zero };
+            body.extend([test, Op::Move { dst, src: zero }].map(|op| Instruction { op, site }));
+            let branch = Terminator::Branch { condition: is_endless.into(), then, otherwise };
+            let rest = Block { body: rest, end: std::mem::replace(end, branch), site: *last };
+            blocks
+                .extend([Block { body: vec![call], end: Terminator::Jump(otherwise), site }, rest]);
         }
     }
 }

@@ -6,6 +6,7 @@
 
 mod adapt;
 mod arguments;
+mod assists;
 mod backoff;
 mod client;
 mod cpp;
@@ -30,6 +31,7 @@ use crate::machine::{Flow, Machine};
 use crate::value::Value;
 use crate::values::Values;
 pub(crate) use adapt::{adapt, conduct, exits};
+pub(crate) use assists::settle_edges;
 use bytecode::{BlockId, Builder};
 pub use client::Script;
 pub(crate) use image::Image;
@@ -66,6 +68,7 @@ const TABLES: &[&[Table]] = &[
     &[backoff::TABLE, panics::TABLE, cpp::TABLE, loom::TABLE, client::TABLE],
     threads::TABLES,
     libc::TABLES,
+    &[assists::TABLE],
 ];
 
 /// The first call of a thread.

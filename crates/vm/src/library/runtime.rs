@@ -50,6 +50,11 @@ pub(super) fn wakes(thread: ThreadId) -> Address {
     handle(thread).offset(64)
 }
 
+/// What the thread pointer points to: zeros, on both sides, which the program may fill.
+pub(super) fn control_block(thread: ThreadId) -> Address {
+    handle(thread).offset(1 << 19)
+}
+
 /// The handle of a hazard pointer. Nothing is stored there.
 pub(super) fn hazard(thread: ThreadId, index: u64) -> Address {
     handle(thread).offset((1 << 20) + 8 * index)

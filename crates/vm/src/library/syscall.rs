@@ -8,7 +8,28 @@ use super::threads::futex;
 use crate::machine::{Flow, Machine};
 use bytecode::{Binary, Builder, Target};
 
-pub(super) const TABLE: Table = &[("syscall", Emitted(7, syscall))];
+pub(super) const TABLE: Table = &[("syscall", Emitted(7, |b| syscall(b, Failure::Errno)))];
+
+/// How a system call tells of an error.
+#[derive(Clone, Copy)]
+pub(super) enum Failure {
+    /// It sets `errno` and gives -1, as the C library does.
+    Errno,
+    /// It gives the negated error, as the kernel does.
+    Negated,
+}
+
+impl Failure {
+    pub fn report(self, b: &mut Builder, error: i32) {
+        match self {
+            Failure::Errno => {
+                b.native(|m| m.int(0).and_then(|error| m.fail(error)), operands![error]);
+                b.ret(u64::MAX);
+            }
+            Failure::Negated => b.ret(-i64::from(error) as u64),
+        }
+    }
+}
 
 #[derive(Clone, Copy)]
 enum Service {
@@ -28,7 +49,12 @@ fn service(m: &mut Machine) -> Flow<u128> {
     Ok(service as u128)
 }
 
-fn syscall(b: &mut Builder) {
+/// `syscall` or `svc` in inline assembly.
+pub(super) fn instruction(b: &mut Builder) {
+    syscall(b, Failure::Negated);
+}
+
+fn syscall(b: &mut Builder, failure: Failure) {
     let [number, arguments @ ..] = parameters::<7>();
     let asked = b.native(service, operands![number]);
     let simple: [(_, super::Native); 2] =
@@ -40,5 +66,5 @@ fn syscall(b: &mut Builder) {
             b.ret(result);
         });
     }
-    futex::call(b, arguments);
+    futex::call(b, arguments, failure);
 }

@@ -2,8 +2,11 @@
 
 use super::reports::Reports;
 use super::supervise;
-use crate::{AnyModel, Diagnostic, Model, ModelFiles, Reductions, Settings, Telling, simulator};
+use crate::{
+    AnyModel, Diagnostic, Model, ModelFiles, Reductions, Settings, Telling, Volatile, simulator,
+};
 use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use graph::ScheduleBound;
 use serde::{Deserialize, Serialize};
 use std::num::{NonZeroU64, NonZeroUsize};
@@ -80,6 +83,20 @@ impl ModelChoice {
         let loading = supervise::spawn(move || AnyModel::load(&name, &files))?;
         loading.join().expect("a panic ends the process")
     }
+}
+
+/// What `volatile` means.
+#[derive(Clone, Copy, Debug, Args)]
+pub struct VolatileChoice {
+    /// What a volatile access to shared memory is: plain, so that it races as in C11; or atomic
+    /// and relaxed, as older code assumes. Such code for x86 also needs --model tso
+    #[arg(long, value_name = "MEANING", default_value = "plain", value_parser = volatile())]
+    pub volatile: Volatile,
+}
+
+fn volatile() -> impl TypedValueParser<Value = Volatile> {
+    PossibleValuesParser::new(["plain", "atomic"])
+        .map(|name| if name == "atomic" { Volatile::Atomic } else { Volatile::Plain })
 }
 
 /// What to search for.

@@ -1,7 +1,7 @@
 //! A check as a value: all that a job on another machine needs, besides its unit.
 
 use super::options::ModelChoice;
-use crate::{AnyModel, Checker, Diagnostic, Loaded, Settings};
+use crate::{AnyModel, Checker, Diagnostic, Loaded, Settings, Volatile};
 use cluster::{Digest, Identity};
 use linearize::{BuiltIn, Specification, Task};
 use llvm::Compiled;
@@ -60,6 +60,9 @@ impl Question {
     /// What tells this check from every other that explores something else.
     pub fn identity(&self, model: (&ModelChoice, &AnyModel), settings: &Settings<'_>) -> Identity {
         let command = match self {
+            Question::Check(program) if program.volatile() == Volatile::Atomic => {
+                "check --volatile atomic".to_owned()
+            }
             Question::Check(_) => "check".to_owned(),
             Question::Linearize(LibraryQuestion { standard, calls, .. }) => match standard {
                 Standard::BuiltIn(kind) => {

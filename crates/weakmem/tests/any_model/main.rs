@@ -118,7 +118,7 @@ fn compare(dialect: Dialect, pairs: &[Pair], seeds: Range<u64>) {
     for seed in seeds {
         let program = Program::of_seed(seed, dialect);
         std::fs::write(&file, program.as_c()).unwrap();
-        let request = Request { files: vec![file.clone()], flags: Vec::new(), compiler: None };
+        let request = Request { files: vec![file.clone()], ..Request::default() };
         let loaded = weakmem::load(&request).unwrap().program;
         // The tuned checkers look for races under every model.
         let applies =

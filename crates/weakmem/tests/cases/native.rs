@@ -12,7 +12,7 @@ const ENDING: &str = "fail_at_exit.inc.c";
 const AARCH64: &str = "--target=aarch64-unknown-linux-gnu";
 
 /// What only x86-64 has, or what depends on the format of `long double`.
-const ONLY_NATIVE: &[&str] = &[NEEDS_AVX2, "long_double.c"];
+const ONLY_NATIVE: &[&str] = &[NEEDS_AVX2, "long_double.c", "inline_assembly.c"];
 const NEEDS_AVX2: &str = "processor_intrinsics.c";
 
 fn has_avx2() -> bool {
@@ -80,7 +80,12 @@ fn natively(path: &Path, compiler: &str) -> Result<String, Failed> {
 fn under_the_vm(path: &Path, compiler: &str, target: Option<&str>) -> Result<String, Failed> {
     let files = vec![path.to_owned(), path.with_file_name(ENDING)];
     let compiler = (!is_rust(path)).then(|| compiler.into());
-    let request = Request { files, flags: Vec::from_iter(target.map(Into::into)), compiler };
+    let request = Request {
+        files,
+        flags: Vec::from_iter(target.map(Into::into)),
+        compiler,
+        ..Request::default()
+    };
     let program = weakmem::load(&request)?.program;
     let outcome = weakmem::check(&program, &Settings::new(Model::Rc11), &Monitor::default())?;
     if let Verdict::Violation(witness) = &outcome.verdict

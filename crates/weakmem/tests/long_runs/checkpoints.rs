@@ -115,7 +115,11 @@ fn a_file_that_is_not_this_checks_own_is_refused_and_left_as_it_is() {
     refuses(&whole, "check late.c", "another program");
     refuses(&whole, "check swaps.ll --model tso", "the model rc11, and this is tso");
     refuses(&whole, "check swaps.ll --unroll 3", "`check`, and this is `check --unroll 3`");
+    refuses(&whole, "check swaps.ll --volatile atomic", "and this is `check --volatile atomic`");
     refuses(&whole, "linearize michael_scott.c --spec queue --ops 2", "`linearize --spec queue");
+    fs::write(place.file("short.c"), "int main(void) {}").unwrap();
+    place.run("check short.c --volatile atomic --checkpoint other");
+    assert_refused(&place.run("check short.c --checkpoint other"), "for `check --volatile atomic");
     assert_refused(&place.run("check swaps.ll --checkpoint none/saved"), "folder does not exist");
     assert_refused(&place.run("check swaps.ll --checkpoint ."), "must be a plain file");
 }

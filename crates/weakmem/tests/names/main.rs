@@ -11,7 +11,7 @@ use weakmem::{Frontend, Model, Monitor, Observer, Reductions, Request, Settings,
 fn load(file: &str, definitions: &[&str]) -> Arc<dyn Frontend> {
     let files = vec![Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/names").join(file)];
     let flags = definitions.iter().map(|it| format!("-D{it}").into()).collect();
-    weakmem::load(&Request { files, flags, compiler: None }).unwrap().program
+    weakmem::load(&Request { files, flags, ..Request::default() }).unwrap().program
 }
 
 #[derive(Default)]

@@ -81,7 +81,7 @@ fn a_search_that_is_given_up_knows_its_program_and_that_it_fails() {
     let (bench, progress) = (Bench::example("message_passing.c"), Progress::default());
     assert!(progress.cut(Cut::Timeout).program.is_none());
     let files = vec![bench.folder().join("message_passing.c")];
-    let request = Request { files, flags: Vec::new(), compiler: None };
+    let request = Request { files, ..Request::default() };
     let (model, settings) = (Model::Rc11.into(), Settings::new(Model::Rc11));
     mend_noting(&request, Goal::Repair, &model, &settings, &Monitor::default(), &progress).unwrap();
     let cut = progress.cut(Cut::Timeout);

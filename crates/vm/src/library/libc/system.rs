@@ -86,11 +86,12 @@ fn affinity(m: &mut Machine) -> Flow<u128> {
     m.write_value(set, 8, (1u64 << PROCESSORS) - 1).map(|()| 0)
 }
 
-/// Answers only whether the standard descriptors are open, which they are.
+/// Answers only whether the standard descriptors are open, which they are. With none, it is a sleep.
 fn poll(m: &mut Machine) -> Flow<u128> {
     let refusal = "`poll` for input or output";
     let (entries, count) = (m.pointer(0)?, m.word(1)?);
-    if m.int(2)? != 0 {
+    let timeout = m.int(2)?;
+    if timeout < 0 || (timeout > 0 && count > 0) {
         return Err(m.unsupported(refusal));
     }
     for entry in (0..count).map(|index| entries.offset(8 * index)) {
@@ -143,6 +144,11 @@ fn reading(m: &mut Machine, is_idle: bool) -> Flow<u64> {
 
 fn processor_time(m: &mut Machine) -> Flow<u128> {
     reading(m, m.result_is_idle(0)).map(|it| it.wrapping_mul(1_000_000).into())
+}
+
+/// The processor runs at 1 GHz.
+pub(in crate::library) fn cycles(m: &mut Machine) -> Flow<u128> {
+    reading(m, m.result_is_idle(0)).map(|it| it.wrapping_mul(1_000_000_000).into())
 }
 
 /// What the thread's clock last showed, or would have.

@@ -16,6 +16,7 @@ use crate::library::arguments::{EAGAIN, EINVAL, ETIMEDOUT, pointer};
 use crate::library::emit::{Emit, choose, operands, parameters};
 use crate::library::libc::system;
 use crate::library::runtime;
+use crate::library::syscall::Failure;
 use crate::machine::{Flow, Machine};
 use crate::state::Role;
 use bytecode::{Binary, Builder, Operand, Reg, Width};
@@ -31,24 +32,24 @@ pub(super) const QUEUE_SIZE: u8 = 16;
 const ONE_WAKE: u128 = 1 << 64;
 
 /// The system call, with its arguments in the kernel's order. It does not fall through.
-pub(in crate::library) fn call(b: &mut Builder, arguments: [Reg; 6]) {
+pub(in crate::library) fn call(b: &mut Builder, arguments: [Reg; 6], failure: Failure) {
     let [word, operation, value, timeout, _, bitset] = arguments;
     let is_valid = b.native(is_valid, operands![word, operation, timeout, bitset]);
-    b.unless(is_valid, |b| fail(b, EINVAL));
+    b.unless(is_valid, |b| failure.report(b, EINVAL));
     let queue = b.native(queue, operands![word, operation]);
     let wakes = b.native(|m| Ok((command(m, 0)? == WAKE).into()), operands![operation]);
     b.when(wakes, |b| wake(b, queue, value));
 
     let seen = b.atomic_load(word, 4, Order::Relaxed);
     let differs = b.binary(Binary::Ne, Width(32), seen, value);
-    b.when(differs, |b| fail(b, EAGAIN));
+    b.when(differs, |b| failure.report(b, EAGAIN));
     let is_spurious = b.native(condition::wakes_spuriously, &[]);
     b.when(is_spurious, |b| b.ret(0));
     b.when(timeout, |b| {
         let times_out = b.native(|m| choose(m, Choice::Timeout, 2), &[]);
         b.when(times_out, |b| {
             b.native(run_out, operands![operation, timeout]);
-            fail(b, ETIMEDOUT);
+            failure.report(b, ETIMEDOUT);
         });
     });
     enqueue(b, queue, (word, 4), value);
@@ -80,12 +81,6 @@ pub(in crate::library) fn wake_at(b: &mut Builder) {
     let [word, most] = parameters();
     let queue = b.native(queue, operands![word, WAIT]);
     wake(b, queue, most);
-}
-
-/// Sets `errno`, and returns -1 as a `long`.
-fn fail(b: &mut Builder, error: i32) {
-    b.native(|m| m.int(0).and_then(|error| m.fail(error)), operands![error]);
-    b.ret(u64::MAX);
 }
 
 /// The operation in an argument, without its flags.

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use weakmem::command::engine::Choice;
 use weakmem::command::long_run::LongRun;
 use weakmem::command::manual;
-use weakmem::command::options::{Common, EXIT_STATUS, Search};
+use weakmem::command::options::{Common, EXIT_STATUS, Search, VolatileChoice};
 use weakmem::command::reports::Reports;
 
 /// Is this concurrent code right on weakly ordered memory?
@@ -104,6 +104,8 @@ pub struct Check {
     pub search: Search,
     #[command(flatten)]
     pub engine: Choice,
+    #[command(flatten)]
+    pub meaning: VolatileChoice,
     /// The C and C++ compiler [default: a clang on PATH]
     #[arg(long, value_name = "PATH")]
     pub clang: Option<OsString>,

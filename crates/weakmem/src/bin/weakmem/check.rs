@@ -16,7 +16,9 @@ use weakmem::{AnyModel, Diagnostic, Report, Request, Settings, Verdict};
 pub fn run(check: Check, common: &Common, format: Format) -> Answer {
     let mut watch = Watch::start(common)?;
     let (model, method) = check.engine.method(&check.search, common)?;
-    let request = Request { files: check.files, flags: check.flags, compiler: check.clang };
+    let volatile = check.meaning.volatile;
+    let request =
+        Request { files: check.files, flags: check.flags, compiler: check.clang, volatile };
     common.reports.compiles(&request);
     let Searched { outcome, program, .. } = match (check.long_run.option(), method) {
         (None, method) => {

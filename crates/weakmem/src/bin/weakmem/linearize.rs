@@ -71,7 +71,7 @@ pub fn run(arguments: Linearize, common: &Common, format: Format) -> Answer {
         let message = "--client would overwrite this file: name another";
         return Err(Diagnostic::at(input.display().to_string(), 0, message));
     }
-    let request = Request { files, flags, compiler: clang };
+    let request = Request { files, flags, compiler: clang, ..Request::default() };
     common.reports.compiles(&Request {
         files: [&request.files[..], std::slice::from_ref(&spec)].concat(),
         ..request.clone()

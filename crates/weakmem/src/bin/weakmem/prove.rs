@@ -72,6 +72,7 @@ impl Prove {
             files: vec![self.file.clone()],
             flags: self.flags.clone(),
             compiler: self.clang.clone(),
+            ..Request::default()
         }
     }
 

@@ -12,7 +12,7 @@ use std::ffi::OsString;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use weakmem::command::options::{Common, Search};
+use weakmem::command::options::{Common, Search, VolatileChoice};
 use weakmem::command::{files, supervise};
 use weakmem::mending::{self, Goal, Mending, Progress, Revision};
 use weakmem::proof::{self, End, Repairs};
@@ -46,6 +46,8 @@ pub struct Repair {
     write: Option<Option<PathBuf>>,
     #[command(flatten)]
     search: Search,
+    #[command(flatten)]
+    meaning: VolatileChoice,
     /// The C and C++ compiler [default: a clang on PATH]
     #[arg(long, value_name = "PATH")]
     clang: Option<OsString>,
@@ -74,7 +76,7 @@ pub fn run(mut repair: Repair, common: &Common, format: Format) -> Answer {
 }
 
 fn change_orders(repair: Repair, common: &Common, format: Format) -> Answer {
-    let Repair { files, relax, write, search, clang, flags } = repair;
+    let Repair { files, relax, write, search, meaning, clang, flags } = repair;
     if let Some(Some(out)) = &write
         && out.is_file()
         && !files::are_same(out, &files[0])
@@ -88,8 +90,10 @@ fn change_orders(repair: Repair, common: &Common, format: Format) -> Answer {
     let mut watch = Watch::start(common)?;
     let (model, settings) = (search.model()?, search.settings(common));
     let goal = if relax { Goal::Relax } else { Goal::Repair };
-    let (request, under) =
-        (Request { files: files.clone(), flags, compiler: clang }, model.clone());
+    let (request, under) = (
+        Request { files: files.clone(), flags, compiler: clang, volatile: meaning.volatile },
+        model.clone(),
+    );
     common.reports.compiles(&request);
     let progress = Arc::new(Progress::default());
     let noted = Arc::clone(&progress);
@@ -191,6 +195,7 @@ fn machine(repair: &Repair, file: &Path, common: &Common) -> Result<Machine, Dia
         (search.unroll.is_some(), "--unroll"),
         (search.strong_cas, "--strong-cas"),
         (search.leaks, "--leaks"),
+        (repair.meaning.volatile == weakmem::Volatile::Atomic, "--volatile"),
         (search.no_reductions, "--no-reductions"),
         (search.settings(common).bound.is_some(), "a bound on schedules"),
     ];

@@ -138,7 +138,8 @@ fn check(name: &str, text: &str, tools: &Tools) -> Finding {
     let folder = tempfile::Builder::new().prefix("weakmem-").tempdir().map_err(unwritable)?;
     let file = folder.path().join(name);
     fs::write(&file, text).map_err(unwritable)?;
-    let request = Request { files: vec![file], flags: Vec::new(), compiler: tools.clang.clone() };
+    let request =
+        Request { files: vec![file], compiler: tools.clang.clone(), ..Request::default() };
     let objection = || -> Result<Option<String>, Diagnostic> {
         let program = weakmem::load(&request)?.program;
         let outcome = weakmem::check(&program, &Settings::new(Model::Rc11), &Monitor::default())?;
