@@ -1,0 +1,2 @@
+#define trace_contention_begin(lock, flags)
+#define trace_contention_end(lock, result)
