@@ -2,7 +2,11 @@
 #include <stdint.h>
 #include <stdio.h>
 
-static const uint64_t EDGES[] = {0, 1, 0x80, 0x7fff8000, 0x80000000ffffffff, -1};
+// At each width these are nearly the least and the greatest number.
+#define LEAST 0x8000000080008080
+#define MOST 0x7fffffff7fff7f7f
+
+static const uint64_t PAIRS[][2] = {{0, 0}, {1, -1}, {-1, 0}, {2, 3}, {LEAST, LEAST}, {LEAST, 1}, {MOST, MOST}, {MOST, LEAST}};
 static uint64_t digest;
 
 static void note(uint64_t value) { digest = digest * 1000003 + value + (digest >> 40); }
@@ -92,8 +96,8 @@ int main(void)
     static const struct { const char *name; void (*run)(uint64_t, uint64_t); } cases[] = {ALL(RUN)};
     for (unsigned at = 0; at < sizeof cases / sizeof *cases; at++) {
         digest = 0;
-        for (int both = 0; both < 36; both++)
-            cases[at].run(EDGES[both / 6], EDGES[both % 6]);
+        for (unsigned pair = 0; pair < sizeof PAIRS / sizeof *PAIRS; pair++)
+            cases[at].run(PAIRS[pair][0], PAIRS[pair][1]);
         printf("%s %lx\n", cases[at].name, digest);
     }
     unsigned bits[3] = {0};

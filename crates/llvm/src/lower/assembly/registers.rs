@@ -15,8 +15,8 @@ pub const SIGN: Slot = Slot(33);
 /// As on x86: a subtraction sets it if it borrows.
 pub const CARRY: Slot = Slot(34);
 pub const OVERFLOW: Slot = Slot(35);
-/// What the last exclusive load has read.
-pub const RESERVED: Slot = Slot(36);
+/// What the last exclusive load has read, in one register or two.
+pub const RESERVED: [Slot; 2] = [Slot(36), Slot(37)];
 
 const WHOLE: Width = Width::POINTER;
 
@@ -30,7 +30,7 @@ pub struct Registers {
 impl Registers {
     pub fn new(out: &mut Emitter) -> Registers {
         let mut registers = Registers { layers: Vec::new(), homes: Vec::new() };
-        (0..=RESERVED.0).for_each(|_| _ = registers.add(out));
+        (0..=RESERVED[1].0).for_each(|_| _ = registers.add(out));
         registers
     }
 

@@ -36,6 +36,14 @@ static void arithmetic(void)
     __asm__("cmp %2, #0xfd; cset %0, lo; cmn %2, %3; cset %1, cs"
             : "=&r"(below), "=r"(carried) : "r"(old), "r"(-1L) : "cc");
     EXPECT(below == 1 && carried == 1);
+
+    _Alignas(16) unsigned long pair[2] = {1, 2};
+    __asm__ volatile("1: ldaxp %0, %1, %3; stlxp %w2, %1, %0, %3; cbnz %w2, 1b"
+                     : "=&r"(old), "=&r"(below), "=&r"(carried), "+Q"(pair) : : "memory");
+    EXPECT(old == 1 && below == 2 && pair[0] == 2 && pair[1] == 1);
+    __asm__ volatile("mov x0, #2; mov x1, #1; mov x2, #3; mov x3, #4; caspal x0, x1, x2, x3, %0; stumax x3, %0"
+                     : "+Q"(pair) : : "x0", "x1", "x2", "x3", "memory");
+    EXPECT(pair[0] == 4 && pair[1] == 4);
 }
 
 int main(void)

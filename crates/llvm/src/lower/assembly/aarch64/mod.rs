@@ -1,17 +1,14 @@
 //! The instructions of AArch64.
-//!
-//! `ldar` and `stlr` are `seq_cst`, which compiles to them. An exclusive store is a weak
-//! compare-and-swap with what the exclusive load has read. So it can also succeed after another
-//! thread has stored an equal value, where the processor would fail.
+
+mod memory;
 
 use super::Dialect;
 use super::constraints::Place;
 use super::machine::{Conditions, Machine, Test};
-use super::registers::{CARRY, OVERFLOW, RESERVED, SIGN, Slot, ZERO_FLAG};
+use super::registers::{CARRY, OVERFLOW, SIGN, Slot, ZERO_FLAG};
 use super::template::{Statement, number};
 use crate::lower::emit::{BIT, ZERO};
-use bytecode::{Assist, Binary, Operand, Rmw, Unary, Width};
-use graph::Order::{self, Acquire, Relaxed, Release, SeqCst};
+use bytecode::{Assist, Binary, Operand, Unary, Width};
 
 pub const DIALECT: Dialect = Dialect {
     comments: &["//"],
@@ -41,41 +38,6 @@ const ARITHMETIC: &[(&str, Binary, bool)] = &[
     ("bic", Binary::And, true),
     ("orn", Binary::Or, true),
 ];
-
-#[derive(Clone, Copy)]
-enum Access {
-    Load,
-    LoadExclusive,
-    Store,
-    StoreExclusive,
-}
-
-/// With a final `b` or `h` each is narrower, as are the updates.
-const ACCESSES: &[(&str, Access, Order)] = &[
-    ("ldr", Access::Load, Relaxed),
-    ("ldapr", Access::Load, Acquire),
-    ("ldar", Access::Load, SeqCst),
-    ("ldxr", Access::LoadExclusive, Relaxed),
-    ("ldaxr", Access::LoadExclusive, SeqCst),
-    ("str", Access::Store, Relaxed),
-    ("stlr", Access::Store, SeqCst),
-    ("stxr", Access::StoreExclusive, Relaxed),
-    ("stlxr", Access::StoreExclusive, Release),
-];
-
-/// `None` is the compare-and-swap. `ldclr` inverts its operand.
-const UPDATES: &[(&str, Option<Rmw>)] = &[
-    ("cas", None),
-    ("swp", Some(Rmw::Exchange)),
-    ("ldadd", Some(Rmw::Add)),
-    ("ldclr", Some(Rmw::And)),
-    ("ldeor", Some(Rmw::Xor)),
-    ("ldset", Some(Rmw::Or)),
-];
-
-/// What follows the name of an update: its order, and that of its load alone.
-const ORDERS: &[(&str, [Order; 2])] =
-    &[("", [Relaxed; 2]), ("a", [Acquire; 2]), ("l", [Release, Relaxed]), ("al", [SeqCst; 2])];
 
 #[derive(Clone, Copy)]
 enum Argument {
@@ -214,96 +176,5 @@ impl Machine<'_> {
             self.set(CARRY, negated);
         }
         Some(result)
-    }
-
-    /// An operand in memory, `[base]` or `[base, offset]`.
-    fn location(&mut self, text: &str) -> Option<Operand> {
-        let Some(inside) = text.strip_prefix('[') else {
-            let (Place::Memory(address), None) = self.operand(text)? else { return None };
-            return Some(address);
-        };
-        let inside = inside.strip_suffix(']')?;
-        let (base, offset) = inside.split_once(',').unwrap_or((inside, "0"));
-        let base = self.second(base.trim(), Width::POINTER)?;
-        let offset = self.second(offset.trim(), Width::POINTER)?;
-        Some(self.out.binary(Binary::Add, Width::POINTER, base, offset))
-    }
-
-    fn access(&mut self, name: &str, registers: &[&str], place: &str) -> Option<()> {
-        let address = self.location(place)?;
-        let registers = registers.iter().map(|it| self.term(it)).collect::<Option<Vec<_>>>()?;
-        let &last @ Argument::Register(slot, whole) = registers.last()? else { return None };
-        let narrow = [('b', 8), ('h', 16)]
-            .into_iter()
-            .find_map(|(end, bits)| Some((name.strip_suffix(end)?, Width(bits))));
-        let (name, width) = narrow.unwrap_or((name, whole));
-        let Some(&(_, access, order)) = ACCESSES.iter().find(|it| it.0 == name) else {
-            return self.atomic(name, &registers, (address, width));
-        };
-        match (access, &registers[..]) {
-            (Access::Load | Access::LoadExclusive, [_]) => {
-                let value = self.load(address, width, order);
-                if let Access::LoadExclusive = access {
-                    self.reservation = Some((place.into(), width, order));
-                    self.write(RESERVED, width, value);
-                }
-                self.write_extended(slot, width, value);
-            }
-            (Access::Store, [_]) => {
-                let value = self.bits(last, width);
-                self.store(address, width, value, order);
-            }
-            (Access::StoreExclusive, &[Argument::Register(status, _), _]) => {
-                let load = self.reservation.as_ref().filter(|it| it.0 == place && it.1 == width)?.2;
-                // It may read a later store than the load did, and then stands for that load too.
-                let order = match (load, order) {
-                    (SeqCst, Release) => SeqCst,
-                    (SeqCst, _) => Acquire,
-                    _ => order,
-                };
-                let values = [self.read(RESERVED, width), self.bits(last, width)];
-                let (_, stored) =
-                    self.compare_exchange((address, width), values, [order, Relaxed], true);
-                let has_failed = self.out.binary(Binary::Eq, BIT, stored, ZERO);
-                self.write_extended(status, BIT, has_failed);
-            }
-            _ => return None,
-        }
-        Some(())
-    }
-
-    fn write_extended(&mut self, slot: Option<Slot>, width: Width, value: Operand) {
-        slot.into_iter().for_each(|slot| self.write(slot, width.max(Width(32)), value));
-    }
-
-    /// An update of LSE. `stadd` and its like are `ldadd` into the zero register.
-    fn atomic(&mut self, name: &str, registers: &[Argument], word: (Operand, Width)) -> Option<()> {
-        let (name, first, second) = match (name.strip_prefix("st"), registers) {
-            (Some(rest), &[first]) => {
-                (format!("ld{rest}"), first, Argument::Register(None, word.1))
-            }
-            (None, &[first, second]) => (name.into(), first, second),
-            _ => return None,
-        };
-        let (op, ending) = UPDATES.iter().find_map(|it| Some((it.1, name.strip_prefix(it.0)?)))?;
-        let Argument::Register(result, _) = (if op.is_some() { second } else { first }) else {
-            return None;
-        };
-        // A load into the zero register does not acquire.
-        let ending = if result.is_none() { ending.trim_start_matches('a') } else { ending };
-        let &(_, orders) = ORDERS.iter().find(|it| it.0 == ending)?;
-        let mut operand = self.bits(first, word.1);
-        if op == Some(Rmw::And) {
-            operand = self.out.binary(Binary::Xor, word.1, operand, word.1.mask().into());
-        }
-        let old = match op {
-            Some(op) => self.update(op, word, operand, orders[0]),
-            None => {
-                let new = self.bits(second, word.1);
-                self.compare_exchange(word, [operand, new], orders, false).0
-            }
-        };
-        self.write_extended(result, word.1, old);
-        Some(())
     }
 }
