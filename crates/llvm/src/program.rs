@@ -173,7 +173,8 @@ impl Frontend for Program {
     }
 
     fn is_volatile(&self, site: Site) -> bool {
-        let Some(Place { body: Some(body), offset, .. }) = self.place(site) else { return false };
+        let place = self.place(site).filter(|it| !it.unit.module.text.is_rust());
+        let Some(Place { body: Some(body), offset, .. }) = place else { return false };
         body.index_at(offset).is_some_and(|it| lower::is_whole_and_volatile(&body.instructions[it]))
     }
 
