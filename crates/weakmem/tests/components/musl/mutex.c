@@ -2,6 +2,8 @@
 // check --volatile atomic --engine stateful -- -nostdinc -w -D_XOPEN_SOURCE=700 -I$ROOT/usr/src/musl/arch/x86_64 -I$ROOT/usr/src/musl/src/include -I$ROOT/usr/src/musl/src/internal -I$ROOT/usr/src/musl/src/thread -I$ROOT/usr/src/musl/include -I$ROOT/usr/include/x86_64-linux-musl => ok
 // check --volatile atomic --engine stateful -- -DTIMED -nostdinc -w -D_XOPEN_SOURCE=700 -I$ROOT/usr/src/musl/arch/x86_64 -I$ROOT/usr/src/musl/src/include -I$ROOT/usr/src/musl/src/internal -I$ROOT/usr/src/musl/src/thread -I$ROOT/usr/src/musl/include -I$ROOT/usr/include/x86_64-linux-musl => ok
 // check --volatile atomic --engine stateful -- -DTYPE=PTHREAD_MUTEX_ERRORCHECK -nostdinc -w -D_XOPEN_SOURCE=700 -I$ROOT/usr/src/musl/arch/x86_64 -I$ROOT/usr/src/musl/src/include -I$ROOT/usr/src/musl/src/internal -I$ROOT/usr/src/musl/src/thread -I$ROOT/usr/src/musl/include -I$ROOT/usr/include/x86_64-linux-musl => ok
+// check --volatile atomic --unroll 4 -- -nostdinc -w -D_XOPEN_SOURCE=700 -I$ROOT/usr/src/musl/arch/x86_64 -I$ROOT/usr/src/musl/src/include -I$ROOT/usr/src/musl/src/internal -I$ROOT/usr/src/musl/src/thread -I$ROOT/usr/src/musl/include -I$ROOT/usr/include/x86_64-linux-musl => ok
+// Only the stateless engine finds races. It needs --unroll for the spin of 100, and then no thread sleeps.
 // One thread first tries the lock, and with TIMED one first waits for it with a deadline. The threads
 // are weakmem's, so each fills in what musl's `pthread_create` would have.
 #include "../exclusion.h"
