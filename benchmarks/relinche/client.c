@@ -3,7 +3,7 @@
 #include <genmc.h>
 #include <pthread.h>
 
-static void *give(void *unused) {
+static void *giver(void *unused) {
     int value = 1 + (int)pthread_self();
     __VERIFIER_method_begin("give", value);
     GIVE_TO(value);
@@ -11,7 +11,7 @@ static void *give(void *unused) {
     return unused;
 }
 
-static void *take(void *unused) {
+static void *taker(void *unused) {
     int value = 0;
     __VERIFIER_method_begin("take", 0);
     bool has_value = TAKE_FROM(&value);
@@ -22,7 +22,7 @@ static void *take(void *unused) {
 int main(void) {
     pthread_t thread;
     for (int i = 0; i < GIVERS; i++)
-        pthread_create(&thread, NULL, give, NULL);
+        pthread_create(&thread, NULL, giver, NULL);
     for (int i = 0; i < TAKERS; i++)
-        pthread_create(&thread, NULL, take, NULL);
+        pthread_create(&thread, NULL, taker, NULL);
 }
