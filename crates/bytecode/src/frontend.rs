@@ -1,6 +1,6 @@
 //! What the `vm` and the reports need from a front end.
 
-use crate::{DebugInfo, Function, FunctionId};
+use crate::{Authorship, DebugInfo, Function, FunctionId};
 use graph::Address;
 use source::{Location, Site};
 
@@ -136,4 +136,12 @@ pub trait Frontend: Send + Sync {
     fn is_library_state(&self, _global: &Global) -> bool {
         false
     }
+
+    /// For a program that was compiled from sources: who wrote its code.
+    fn authorship(&self) -> Option<&dyn Authorship> {
+        None
+    }
+
+    /// Is told that a thread has come to an atomic access or a fence, at least once for each site.
+    fn note_atomic(&self, _site: Site) {}
 }

@@ -4,16 +4,20 @@
 //! scalar of up to 128 bits, zero-extended; front ends split aggregates and vectors. Pointers are
 //! 64-bit integers, and floats are their bits. Depends on `graph` and `source`.
 
+mod authorship;
 mod builder;
 mod debug;
 mod frontend;
 mod function;
+mod layer;
 mod module;
 mod summary;
 
+pub use authorship::{Authorship, Level, Owner};
 pub use builder::{Builder, Loop};
 pub use debug::{Activation, Author, DebugInfo, Duty, Part, Scalar, TypeId, Typed};
 pub use frontend::{Frontend, Global, Object, Startup, Storage, Symbol, Target, Treatment};
 pub use function::*;
+pub use layer::Layer;
 pub use module::Module;
 pub use summary::Summary;

@@ -146,6 +146,10 @@ impl Frontend for Program {
         self.units.iter().any(has_library).then_some(self)
     }
 
+    fn authorship(&self) -> Option<&dyn bytecode::Authorship> {
+        Some(self)
+    }
+
     fn routine(&self, routine: bytecode::Summary) -> Option<FunctionId> {
         self.library.get(routine.name()).copied()
     }

@@ -107,18 +107,28 @@ impl Mending {
     }
 }
 
+/// Refuses a model under which orders cannot be varied, in the name of a command or an option.
+///
+/// # Errors
+/// The model is one of the kernel's primitives.
+pub fn allow_model(asker: &str, model: &AnyModel) -> Result<(), Diagnostic> {
+    match &model.checker {
+        Checker::General(it) if it.assumptions.dialect == Dialect::Kernel => {
+            Err(Diagnostic::new(format!(
+                "{asker} varies the orders of C11, and `{}` is a model of the kernel's primitives",
+                model.name
+            )))
+        }
+        _ => Ok(()),
+    }
+}
+
 /// Finds the orders and fences that a job asks for. It writes none of the user's files.
 ///
 /// # Errors
 /// The program does not compile, its orders cannot be varied, or a check gives an error.
 pub fn mend(job: &Job) -> Result<Mending, Diagnostic> {
-    if matches!(&job.model.checker, Checker::General(it) if it.assumptions.dialect == Dialect::Kernel)
-    {
-        let name = &job.model.name;
-        return Err(Diagnostic::new(format!(
-            "`repair` varies the orders of C11, and `{name}` is a model of the kernel's primitives"
-        )));
-    }
+    allow_model("`repair`", job.model)?;
     let (sources, mapped) = Sources::load(job.request)?;
     job.progress.program.get_or_init(|| mapped.program());
     let mut mending = Mending::new((job.check)(&mapped.program())?, Some(mapped.program()));

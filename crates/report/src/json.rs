@@ -53,6 +53,7 @@ impl Report<'_> {
         if let Verdict::Violation(witness) = &outcome.verdict {
             object["error"] = self.error(witness);
         }
+        self.weakenings_json(&mut object);
         format!("{object:#}\n")
     }
 

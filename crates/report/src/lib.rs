@@ -24,6 +24,7 @@ pub mod suite;
 mod summary;
 mod text;
 pub mod traces;
+mod weakenings;
 mod witness;
 mod words;
 
@@ -47,6 +48,7 @@ pub struct Report<'a> {
     telling: Telling,
     /// What `linearize` has checked.
     library: Option<&'a linearize::Account>,
+    weakenings: Option<&'a repair::weaken::Weakenings>,
 }
 
 impl<'a> Report<'a> {
@@ -70,6 +72,7 @@ impl<'a> Report<'a> {
             program,
             telling: Telling::default(),
             library: None,
+            weakenings: None,
         })
     }
 

@@ -84,7 +84,13 @@ impl TestResult {
         let detail = match self.grade() {
             Grade::Ignored if self.json["message"] == "" => String::new(),
             Grade::Ignored => format!(", {}", field(&self.json["message"])),
-            Grade::Passed => format!(" ({executions})"),
+            Grade::Passed => match self.weakenings() {
+                Some(all) => {
+                    let (caught, all) = (&self.json["totals"]["caught"], counted(all, "weakening"));
+                    format!(" ({executions}; {caught} of {all} caught)")
+                }
+                None => format!(" ({executions})"),
+            },
             Grade::Inconclusive => {
                 let samples = self.json["samples"].as_u64().map(|count| counted(count, "sample"));
                 let searched = (self.json["reason"] != "sampled").then_some(executions);
@@ -96,6 +102,15 @@ impl TestResult {
         };
         let mode = if self.should_panic { " - should panic" } else { "" };
         format!("test {}{mode} ... {}{detail}\n", harmless(&self.name), self.grade().word(colour))
+    }
+
+    /// How many it has, if they were asked for.
+    fn weakenings(&self) -> Option<u64> {
+        self.json["weakenings"].as_array().map(|it| it.len() as u64)
+    }
+
+    fn report(&self) -> String {
+        format!("\n---- {} ----\n{}", harmless(&self.name), self.text)
     }
 
     fn bounds(&self) -> impl Iterator<Item = &str> {
@@ -142,7 +157,9 @@ impl Suite {
 
     /// What follows the last test: the report of each that did not pass, and the totals.
     pub fn summary(&self, model: &str, colour: bool) -> String {
-        let mut text = self.section("inconclusive", Grade::Inconclusive)
+        let weakened = self.with(Grade::Passed).filter(|it| it.weakenings() > Some(0));
+        let mut text = String::from_iter(weakened.map(TestResult::report))
+            + &self.section("inconclusive", Grade::Inconclusive)
             + &self.section("unsupported", Grade::Unsupported)
             + &self.section("failures", Grade::Failed);
         text.push('\n');
@@ -170,8 +187,7 @@ impl Suite {
     }
 
     fn section(&self, title: &str, grade: Grade) -> String {
-        let report = |it: &TestResult| format!("\n---- {} ----\n{}", harmless(&it.name), it.text);
-        let reports = String::from_iter(self.with(grade).map(report));
+        let reports = String::from_iter(self.with(grade).map(TestResult::report));
         let name = |it: &TestResult| format!("    {}\n", harmless(&it.name));
         let names = String::from_iter(self.with(grade).map(name));
         if names.is_empty() { names } else { format!("\n{title}:\n{reports}\n{title}:\n{names}") }

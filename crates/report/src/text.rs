@@ -153,6 +153,9 @@ impl Report<'_> {
     pub fn text(&self, colour: bool) -> String {
         let mut page = Page::new(colour);
         match &self.outcome.verdict {
+            Verdict::Ok if self.unfinished().is_some() => {
+                self.unfinished().inspect(|it| page.headline(UNSURE, "inconclusive", &it.1));
+            }
             Verdict::Ok if self.library.is_some() => {
                 page.headline(GOOD, "ok", &self.library_headline().unwrap_or_default());
             }
@@ -171,6 +174,7 @@ impl Report<'_> {
             }
             Verdict::Unsupported { message, .. } => page.headline(BAD, "unsupported", message),
         }
+        self.weakenings_text(&mut page);
         page.text.push('\n');
         self.coverage().iter().for_each(|line| page.line(PLAIN, line));
         page.text

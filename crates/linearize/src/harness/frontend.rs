@@ -2,11 +2,10 @@
 
 use super::{FLAG_BYTES, Harness};
 use bytecode::{
-    Activation, Call, Callee, DebugInfo, Frontend, Function, FunctionId, Global, Instruction,
-    Object, Op, Operand, Part, Startup, Summary, Symbol, Target, Treatment, TypeId, Typed,
+    Call, Callee, Frontend, Function, FunctionId, Global, Instruction, Layer, Op, Operand, Startup,
+    Symbol, Target,
 };
 use graph::Address;
-use source::{Location, Site};
 
 /// The functions that tell one thread from another, and so one call from an earlier one of its thread.
 const THREAD_STATE: [&str; 5] =
@@ -17,18 +16,6 @@ const THREAD_STATE: [&str; 5] =
 const SCRATCH: [&str; 3] = ["11RandomState3new4KEYS", "St15__once_callable", "St11__once_call"];
 
 impl Harness {
-    fn is_own(&self, function: FunctionId) -> bool {
-        function >= self.thread_state || self.bodies.contains_key(&function)
-    }
-
-    fn own_name(&self, global: Address, offset: u64) -> Option<String> {
-        match global.0.wrapping_add(offset).checked_sub(self.flags.0) {
-            _ if global < self.result || global > self.flags => None,
-            Some(offset) => Some(format!("returned[{}]", offset / FLAG_BYTES + 1)),
-            None => Some("result".into()),
-        }
-    }
-
     fn uses_thread_state(&self, op: &Op) -> bool {
         if let Op::ThreadLocal { image, .. } = op {
             let global = self.globals.iter().find(|it| it.address == *image);
@@ -55,111 +42,38 @@ impl Harness {
         }
         function
     }
-
-    fn debug(&self) -> &dyn DebugInfo {
-        self.library.debug_info().expect("the harness has it only if the library has")
-    }
 }
 
-impl Frontend for Harness {
-    fn target(&self) -> Target {
-        self.library.target()
+impl Layer for Harness {
+    fn below(&self) -> &dyn Frontend {
+        &*self.library
     }
 
-    fn symbols(&self) -> &[Symbol] {
+    fn body(&self, function: FunctionId, lower: &dyn Fn(FunctionId) -> Function) -> Function {
+        self.bodies.get(&function).cloned().unwrap_or_else(|| self.watched(lower(function)))
+    }
+
+    fn original(&self, function: FunctionId) -> Option<FunctionId> {
+        (function < self.thread_state && !self.bodies.contains_key(&function)).then_some(function)
+    }
+
+    fn all_symbols(&self) -> &[Symbol] {
         &self.symbols
     }
 
-    fn globals(&self) -> &[Global] {
+    fn all_globals(&self) -> &[Global] {
         &self.globals
     }
 
-    fn startup(&self) -> &Startup {
+    fn start(&self) -> &Startup {
         &self.startup
     }
 
-    fn lower(&self, function: FunctionId) -> Function {
-        let own = self.bodies.get(&function).cloned();
-        own.unwrap_or_else(|| self.watched(self.library.lower(function)))
-    }
-
-    fn summarise(&self, function: FunctionId) -> Option<Function> {
-        if self.is_own(function) { None } else { self.library.summarise(function) }
-    }
-
-    fn treatment(&self, function: FunctionId) -> Treatment {
-        if self.is_own(function) { Treatment::Full } else { self.library.treatment(function) }
-    }
-
-    fn routine(&self, routine: Summary) -> Option<FunctionId> {
-        self.library.routine(routine)
-    }
-
-    fn locate(&self, site: Site) -> Option<Location> {
-        self.library.locate(site)
-    }
-
-    fn name(&self, object: Object, offset: u64, size: u64) -> Option<String> {
-        let own =
-            if let Object::Global(global) = object { self.own_name(global, offset) } else { None };
-        own.or_else(|| self.library.name(object, offset, size))
-    }
-
-    fn debug_info(&self) -> Option<&dyn DebugInfo> {
-        self.library.debug_info().map(|_| self as &dyn DebugInfo)
-    }
-
-    fn is_never_cleared(&self, global: Address) -> bool {
-        self.library.is_never_cleared(global)
-    }
-
-    fn is_library_state(&self, global: &Global) -> bool {
-        self.library.is_library_state(global)
-    }
-}
-
-impl DebugInfo for Harness {
-    fn lower_with_sites(&self, function: FunctionId) -> Function {
-        let own = self.bodies.get(&function).cloned();
-        own.unwrap_or_else(|| self.watched(self.debug().lower_with_sites(function)))
-    }
-
-    fn site_of(&self, function: FunctionId) -> Option<Site> {
-        if self.is_own(function) { None } else { self.debug().site_of(function) }
-    }
-
-    fn activations(&self, site: Site) -> Vec<Activation> {
-        self.debug().activations(site)
-    }
-
-    fn allocated(&self, stack: &[Site], size: u64) -> Option<Typed> {
-        self.debug().allocated(stack, size)
-    }
-
-    fn pointed_to(&self, ty: TypeId, size: u64) -> Option<Typed> {
-        self.debug().pointed_to(ty, size)
-    }
-
-    fn type_name(&self, ty: TypeId) -> String {
-        self.debug().type_name(ty)
-    }
-
-    fn part(&self, object: Typed, offset: u64, size: u64) -> Option<Part> {
-        let own =
-            if let Typed::Global(global) = object { self.own_name(global, offset) } else { None };
-        let own = own.map(|path| Part { path, ..Part::default() });
-        own.or_else(|| self.debug().part(object, offset, size))
-    }
-
-    fn enumerator(&self, ty: TypeId, value: u128, size: u64) -> Option<String> {
-        self.debug().enumerator(ty, value, size)
-    }
-
-    fn within_package<'f>(&self, file: &'f str) -> &'f str {
-        self.debug().within_package(file)
-    }
-
-    fn readable(&self, symbol: &str) -> String {
-        self.debug().readable(symbol)
+    fn own_name(&self, global: Address, offset: u64) -> Option<String> {
+        match global.0.wrapping_add(offset).checked_sub(self.flags.0) {
+            _ if global < self.result || global > self.flags => None,
+            Some(offset) => Some(format!("returned[{}]", offset / FLAG_BYTES + 1)),
+            None => Some("result".into()),
+        }
     }
 }

@@ -4,6 +4,7 @@
 //! bounded, and gives up where it meets what it does not expect.
 
 mod activations;
+mod authorship;
 mod heap;
 mod info;
 mod locate;

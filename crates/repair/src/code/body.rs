@@ -50,18 +50,29 @@ impl Body {
     }
 
     /// The value of an operand, if it always has the same.
-    pub fn constant(&self, mut operand: Operand, globals: &[Global]) -> Option<u128> {
+    pub fn constant(&self, operand: Operand, globals: &[Global]) -> Option<u128> {
+        let Operand::Const(value) = self.origin(operand, globals)? else { return None };
+        Some(value)
+    }
+
+    /// Whether an operand always has the value with which a parameter came.
+    pub fn is_parameter(&self, operand: Operand) -> bool {
+        matches!(self.origin(operand, &[]), Some(Operand::Reg(_)))
+    }
+
+    /// The constant or the parameter of which an operand is a copy.
+    fn origin(&self, mut operand: Operand, globals: &[Global]) -> Option<Operand> {
         let all = || instructions(&self.function).map(|it| &it.op);
         for _ in 0..DEPTH {
             let register = match operand {
-                Operand::Const(value) => return Some(value),
-                Operand::Reg(register) => register,
+                Operand::Reg(register) if register.0 >= self.function.parameters => register,
+                Operand::Reg(_) | Operand::Const(_) => return Some(operand),
                 Operand::Undefined(_) => return None,
             };
             operand = match *only(all().filter(|op| optimize::assigned(op).contains(&register)))? {
                 Op::Move { src, .. } | Op::Unary { src, .. } => src,
                 Op::Load { address: Operand::Const(address), .. } => {
-                    return first_byte(address, globals);
+                    return first_byte(address, globals).map(Operand::Const);
                 }
                 Op::Load { address, .. } => {
                     let cell = Some(self.cell(address)?);

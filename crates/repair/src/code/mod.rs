@@ -1,7 +1,7 @@
 //! The compiled program: where it makes atomic accesses, where its orders flow, and the same
 //! program with other orders.
 
-mod body;
+pub mod body;
 pub mod flow;
 pub mod varied;
 
@@ -14,12 +14,15 @@ use source::Site;
 /// What an order is the order of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
+    /// A load.
     Load,
+    /// A store.
     Store,
     /// A read-modify-write, or a compare-and-swap that stores.
     Update,
     /// A compare-and-swap that does not store.
     Failure,
+    /// A fence.
     Fence,
 }
 
@@ -53,12 +56,12 @@ fn atomic(op: &Op) -> Option<(Role, u8)> {
     }
 }
 
-fn callee(op: &Op) -> Option<FunctionId> {
+pub fn callee(op: &Op) -> Option<FunctionId> {
     let Op::Call(call) = op else { return None };
     if let Callee::Direct(function) = call.callee { Some(function) } else { None }
 }
 
-fn instructions(function: &Function) -> impl Iterator<Item = &Instruction> {
+pub fn instructions(function: &Function) -> impl Iterator<Item = &Instruction> {
     function.blocks.iter().flat_map(|block| &block.body)
 }
 

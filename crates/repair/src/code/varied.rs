@@ -3,14 +3,10 @@
 
 use super::callee;
 use crate::text::{GAP, ORDER};
-use bytecode::{
-    Activation, Call, DebugInfo, Frontend, Function, FunctionId, Global, Instruction, Object, Op,
-    Operand, Part, Startup, Summary, Symbol, Target, Treatment, TypeId, Typed,
-};
-use graph::Address;
+use bytecode::{Call, Frontend, Function, FunctionId, Instruction, Layer, Op, Operand, Symbol};
 use graph::Order::{self, AcqRel, Acquire, Relaxed, Release, SeqCst};
 use rustc_hash::{FxHashMap, FxHashSet};
-use source::{Location, Site};
+use source::Site;
 use std::sync::{Arc, Mutex, PoisonError};
 
 /// The order that each number stands for in a language.
@@ -124,105 +120,19 @@ impl Varied {
             out.push(Instruction { op: Op::Move { dst, src }, site });
         }
     }
-
-    fn debug(&self) -> &dyn DebugInfo {
-        self.program.debug_info().expect("a variant has it only if the program has")
-    }
 }
 
-impl Frontend for Varied {
-    fn target(&self) -> Target {
-        self.program.target()
+impl Layer for Varied {
+    fn below(&self) -> &dyn Frontend {
+        &*self.program
     }
 
-    fn symbols(&self) -> &[Symbol] {
-        self.program.symbols()
-    }
-
-    fn globals(&self) -> &[Global] {
-        self.program.globals()
-    }
-
-    fn startup(&self) -> &Startup {
-        self.program.startup()
-    }
-
-    fn lower(&self, function: FunctionId) -> Function {
+    fn body(&self, function: FunctionId, lower: &dyn Fn(FunctionId) -> Function) -> Function {
         self.lowered.lock().unwrap_or_else(PoisonError::into_inner).insert(function);
-        self.vary(self.program.lower(function))
+        self.vary(lower(function))
     }
 
-    fn summarise(&self, function: FunctionId) -> Option<Function> {
-        self.program.summarise(function).map(|it| self.vary(it))
-    }
-
-    fn treatment(&self, function: FunctionId) -> Treatment {
-        self.program.treatment(function)
-    }
-
-    fn routine(&self, routine: Summary) -> Option<FunctionId> {
-        self.program.routine(routine)
-    }
-
-    fn locate(&self, site: Site) -> Option<Location> {
-        self.program.locate(site)
-    }
-
-    fn name(&self, object: Object, offset: u64, size: u64) -> Option<String> {
-        self.program.name(object, offset, size)
-    }
-
-    fn debug_info(&self) -> Option<&dyn DebugInfo> {
-        self.program.debug_info().map(|_| self as &dyn DebugInfo)
-    }
-
-    fn is_never_cleared(&self, global: Address) -> bool {
-        self.program.is_never_cleared(global)
-    }
-
-    fn is_library_state(&self, global: &Global) -> bool {
-        self.program.is_library_state(global)
-    }
-}
-
-impl DebugInfo for Varied {
-    fn lower_with_sites(&self, function: FunctionId) -> Function {
-        self.vary(self.debug().lower_with_sites(function))
-    }
-
-    fn site_of(&self, function: FunctionId) -> Option<Site> {
-        self.debug().site_of(function)
-    }
-
-    fn activations(&self, site: Site) -> Vec<Activation> {
-        self.debug().activations(site)
-    }
-
-    fn allocated(&self, stack: &[Site], size: u64) -> Option<Typed> {
-        self.debug().allocated(stack, size)
-    }
-
-    fn pointed_to(&self, ty: TypeId, size: u64) -> Option<Typed> {
-        self.debug().pointed_to(ty, size)
-    }
-
-    fn type_name(&self, ty: TypeId) -> String {
-        self.debug().type_name(ty)
-    }
-
-    fn part(&self, object: Typed, offset: u64, size: u64) -> Option<Part> {
-        self.debug().part(object, offset, size)
-    }
-
-    fn enumerator(&self, ty: TypeId, value: u128, size: u64) -> Option<String> {
-        self.debug().enumerator(ty, value, size)
-    }
-
-    fn within_package<'f>(&self, file: &'f str) -> &'f str {
-        self.debug().within_package(file)
-    }
-
-    fn readable(&self, symbol: &str) -> String {
-        self.debug().readable(symbol)
+    fn summary(&self, summary: Function) -> Function {
+        self.vary(summary)
     }
 }

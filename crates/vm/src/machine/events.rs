@@ -73,6 +73,7 @@ impl Machine<'_> {
         order: Order,
         operation: Operation,
     ) -> Flow {
+        self.program.frontend.note_atomic(self.call.site);
         let (guarded, informed) = (self.is_guarded(address), self.role == Some(Role::Informed));
         let meeting = self.role == Some(Role::Meeting);
         let mut atomic =
@@ -92,6 +93,12 @@ impl Machine<'_> {
         self.names_in_answer(&atomic, value);
         self.take_answer(value, atomic.stores(value).is_some());
         Ok(())
+    }
+
+    #[inline(never)]
+    pub(super) fn fence(&mut self, order: Order) -> Flow {
+        self.program.frontend.note_atomic(self.call.site);
+        Err(self.stop(Action::Fence(order)))
     }
 
     fn take_answer(&mut self, value: u128, stored: bool) {

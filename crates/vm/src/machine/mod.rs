@@ -311,7 +311,7 @@ impl<'a> Machine<'a> {
                 self.modify(*op, address, operand, *size, *order)?;
             }
             Op::CompareExchange(exchange) => self.compare_exchange(exchange)?,
-            Op::Fence(order) => return Err(self.stop(Action::Fence(*order))),
+            Op::Fence(order) => return self.fence(*order),
             Op::Copy { to, from, size } => {
                 let size = self.known(size, "the size of a copy")? as u64;
                 let (to, from) = (self.address(to)?, self.address(from)?);

@@ -11,6 +11,7 @@ pub mod plan;
 pub mod reports;
 pub mod supervise;
 pub mod watch;
+pub mod weakening;
 
 /// What a command prints on standard output, and how it exits.
 pub type Answer = Result<(String, console::Status), crate::Diagnostic>;

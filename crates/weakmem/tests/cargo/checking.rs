@@ -33,6 +33,19 @@ test result: ok. 6 passed; 0 failed; 0 inconclusive; 0 unsupported; 1 ignored; 0
 }
 
 #[test]
+fn each_test_that_passes_lists_its_weakenings_and_those_of_its_dependencies() {
+    let run = Package::get().run("--lib --weaken -- --exact tests::seq_cst tests::panics");
+    assert_eq!(run.status, Some(0), "{run:?}");
+    for line in [
+        "test tests::panics - should panic ... ok (1 execution)\n",
+        "test tests::seq_cst ... ok (3 executions; 4 of 4 weakenings caught)\n",
+        "helper/src/lib.rs:8   store, seq_cst to release  caught (assertion)\n",
+    ] {
+        assert!(run.stdout.contains(line), "{line}{}", run.stdout);
+    }
+}
+
+#[test]
 fn each_way_to_fail_is_told_and_stops_no_other_test() {
     let run = Package::get().run("--test failing --test own_main --no-fail-fast --json");
     let json = run.json();

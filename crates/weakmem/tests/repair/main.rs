@@ -12,6 +12,7 @@ mod relax;
 #[path = "../support/mod.rs"]
 mod support;
 mod verdicts;
+mod weaken;
 
 use std::io::Write;
 use std::path::Path;

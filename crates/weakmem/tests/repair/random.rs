@@ -98,11 +98,74 @@ fn source(sketch: &Sketch, rng: &mut Rng) -> String {
     head + &code + "    assert(!all);\n}\n"
 }
 
-#[test]
-fn no_repair_is_cheaper_than_the_one_found() {
+fn seeds() -> std::ops::Range<u64> {
     let seeds = std::env::var("WEAKMEM_SEEDS").unwrap_or("0..8".to_owned());
     let (first, end) = seeds.split_once("..").expect("a range such as 0..100");
-    for seed in first.parse().unwrap()..end.parse::<u64>().unwrap() {
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
+/// What the manual says that an order becomes. A fence that is relaxed is none.
+fn steps(deed: Deed, from: Order) -> &'static [Order] {
+    use Order::{AcqRel, Acquire, Relaxed, Release, SeqCst};
+    match (deed, from) {
+        (_, Relaxed) => &[],
+        (_, Acquire | Release) => &[Relaxed],
+        (Deed::Fence, AcqRel) => &[Acquire, Release, Relaxed],
+        (_, AcqRel) => &[Acquire, Release],
+        (Deed::Load, SeqCst) => &[Acquire],
+        (Deed::Store, SeqCst) => &[Release],
+        (Deed::Fence, SeqCst) => &[AcqRel, Relaxed],
+        (_, SeqCst) => &[AcqRel],
+    }
+}
+
+#[test]
+fn each_weakening_is_listed_once_and_fares_as_the_program_that_is_built_with_it() {
+    for seed in seeds() {
+        let rng = &mut Rng::with_seed(seed);
+        let strengthen = |mut sketch: Sketch, rng: &mut Rng| {
+            for step in sketch.threads.iter_mut().flatten() {
+                step.order = *rng.choice(step.deed.legal()).unwrap();
+                step.failure = *rng.choice(Deed::Load.legal()).unwrap();
+            }
+            sketch
+        };
+        let sketch = std::iter::repeat_with(|| {
+            Some(draw(rng)).filter(|it| !it.passes(Model::Rc11)).map(|it| strengthen(it, rng))
+        })
+        .flatten()
+        .find(|it| it.passes(Model::Rc11))
+        .unwrap();
+        let mut expected = Vec::new();
+        for (index, step) in sketch.threads.iter().flatten().enumerate() {
+            let successes = steps(step.deed, step.order).iter();
+            let successes = successes.map(|&to| (step.order, to, Step { order: to, ..*step }));
+            let failures =
+                steps(Deed::Load, step.failure).iter().filter(|_| step.deed == Deed::Swap);
+            let failures = failures.map(|&to| (step.failure, to, Step { failure: to, ..*step }));
+            for (from, to, step) in successes.chain(failures) {
+                let mut weaker = sketch.clone();
+                *weaker.threads.iter_mut().flatten().nth(index).unwrap() = step;
+                expected.push((
+                    NAMES[from as usize],
+                    NAMES[to as usize],
+                    weaker.passes(Model::Rc11),
+                ));
+            }
+        }
+        let text = source(&sketch, rng);
+        let report = Bench::with("a.c", &text).weaken("a.c --json").json();
+        let found = report["weakenings"].as_array().unwrap().iter().map(|it| {
+            let [from, to] = ["from", "to"].map(|side| it[side].as_str().unwrap_or("relaxed"));
+            (from, to, it["result"] == "passes")
+        });
+        assert_eq!(Vec::from_iter(found), expected, "seed {seed}\n{text}{report:#}");
+    }
+}
+
+#[test]
+fn no_repair_is_cheaper_than_the_one_found() {
+    for seed in seeds() {
         let rng = &mut Rng::with_seed(seed);
         let model = match seed % 8 {
             3 => Model::Ra,

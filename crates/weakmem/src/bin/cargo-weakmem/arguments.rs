@@ -7,6 +7,7 @@ use weakmem::Test;
 use weakmem::command::engine::Choice;
 use weakmem::command::manual;
 use weakmem::command::options::{Common, EXIT_STATUS, Search};
+use weakmem::command::weakening::Weaken;
 
 /// Is this concurrent Rust right on weakly ordered memory?
 #[derive(Debug, Parser)]
@@ -57,6 +58,8 @@ pub struct Options {
     pub search: Search,
     #[command(flatten)]
     pub engine: Choice,
+    #[command(flatten)]
+    pub weaken: Weaken,
     #[command(flatten)]
     pub common: Common,
     #[command(flatten)]

@@ -8,6 +8,7 @@ use weakmem::command::Answer;
 use weakmem::command::console::{self, Status};
 use weakmem::command::supervise::{self, Searched};
 use weakmem::command::watch::Watch;
+use weakmem::command::weakening::Weakenings;
 use weakmem::{AnyModel, Cut, Diagnostic, Loaded, PanicRule, Report, Test, TestTarget, Verdict};
 
 pub fn serve(assignment: &Assignment, options: &Options) -> Answer {
@@ -28,33 +29,48 @@ pub fn serve(assignment: &Assignment, options: &Options) -> Answer {
         method.options_mut().shared_code = Some(code.clone());
         let should_panic = tests.iter().flatten().nth(number).filter(|test| test.should_panic);
         watch.restart();
-        let mut search = |rule| {
+        let mut under = |rule| {
             method.options_mut().panic_rule = rule;
             method.options_mut().expects_panic =
                 should_panic.is_some() && rule != PanicRule::Ignored;
+            method.clone()
+        };
+        let load = || {
             let loaded = Loaded { program: Arc::clone(&program), warnings: String::new() };
-            supervise::search(&mut watch, &model, method.clone(), || Ok(loaded))
+            || Ok(loaded)
         };
-        let searched = match should_panic {
-            Some(test) => should_panic::check(test.expected.as_deref(), search)?,
-            None => search(PanicRule::Always)?,
+        let (searched, weakenings) = match should_panic {
+            Some(test) => {
+                let search = |rule| supervise::search(&mut watch, &model, under(rule), load());
+                (should_panic::check(test.expected.as_deref(), search)?, None)
+            }
+            None => options.weaken.search(&mut watch, &model, under(PanicRule::Always), load())?,
         };
-        send(&reply(&searched, &model, options, colour));
+        send(&reply(&searched, weakenings.as_ref(), &model, options, colour));
     }
     console::finish("", Status::Ok)
 }
 
-fn reply(searched: &Searched, model: &AnyModel, options: &Options, colour: bool) -> Reply {
+fn reply(
+    searched: &Searched,
+    weakenings: Option<&Weakenings>,
+    model: &AnyModel,
+    options: &Options,
+    colour: bool,
+) -> Reply {
     let Searched { outcome, program, left_behind } = searched;
     let report = Report::new(outcome, model.nearest(), program.as_deref());
     let report = report.map(|report| report.under(model).with(options.search.telling()));
+    let report = report.map(|report| report.weakened(weakenings));
     let drawn = report.as_ref().ok().filter(|_| options.common.reports.are_wanted());
     let pictures = drawn.map(Report::pictures).unwrap_or_default();
     let (json, text) = match report {
         Ok(report) => (report.json(), report.text(colour)),
         Err(refusal) => (report::refusal_json(&refusal), report::refusal_text(&refusal)),
     };
-    let spent = *left_behind || outcome.verdict == Verdict::Inconclusive(Cut::Memory);
+    let spent = *left_behind
+        || outcome.verdict == Verdict::Inconclusive(Cut::Memory)
+        || weakenings.is_some_and(|it| it.stop == Some(Cut::Memory));
     Reply::Checked {
         report: serde_json::from_str(&json).expect("it is JSON"),
         text,

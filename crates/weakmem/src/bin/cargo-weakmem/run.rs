@@ -50,6 +50,7 @@ pub fn run(options: &Options, format: Format) -> Answer {
         options.engine.method(&options.search, &options.common)?.0,
         Watch::start(&options.common)?,
     );
+    options.weaken.allow(&model)?;
     let run =
         Run { options, program, model, harness, format, colour, watch, kept: RefCell::default() };
 

@@ -104,6 +104,8 @@ pub struct Check {
     pub search: Search,
     #[command(flatten)]
     pub engine: Choice,
+    #[command(flatten)]
+    pub weaken: weakmem::command::weakening::Weaken,
     /// The C and C++ compiler [default: a clang on PATH]
     #[arg(long, value_name = "PATH")]
     pub clang: Option<OsString>,

@@ -18,13 +18,16 @@ pub fn run(check: Check, common: &Common, format: Format) -> Answer {
     let (model, method) = check.engine.method(&check.search, common)?;
     let request = Request { files: check.files, flags: check.flags, compiler: check.clang };
     common.reports.compiles(&request);
-    let Searched { outcome, program, .. } = match (check.long_run.option(), method) {
+    let (Searched { outcome, program, .. }, weakenings) = match (check.long_run.option(), method) {
         (None, method) => {
-            supervise::search(&mut watch, &model, method, move || weakmem::load(&request))?
+            check.weaken.search(&mut watch, &model, method, move || weakmem::load(&request))?
+        }
+        (Some(option), _) if check.weaken.weaken => {
+            return Err(Diagnostic::new(format!("{option} is not supported with --weaken")));
         }
         (Some(_), Method::Stateless(settings)) => {
             let model = (check.search.choice.clone(), model.clone());
-            kept(&mut watch, request, model, settings, check.long_run)?
+            (kept(&mut watch, request, model, settings, check.long_run)?, None)
         }
         (Some(option), Method::Stateful(_)) => {
             return Err(Diagnostic::new(format!("{option} is not supported by --engine stateful")));
@@ -32,8 +35,10 @@ pub fn run(check: Check, common: &Common, format: Format) -> Answer {
     };
 
     let report = Report::new(&outcome, model.nearest(), program.as_deref())?;
-    let report = report.under(&model).with(check.search.telling());
-    common.reports.answer(&report, status(&outcome.verdict), format)
+    let report = report.under(&model).with(check.search.telling()).weakened(weakenings.as_ref());
+    let is_cut = weakenings.as_ref().is_some_and(|it| it.stop.is_some());
+    let status = if is_cut { Status::Inconclusive } else { status(&outcome.verdict) };
+    common.reports.answer(&report, status, format)
 }
 
 /// A search with a checkpoint, or on a cluster.
