@@ -80,6 +80,9 @@ impl Machine<'_> {
             Atomic { address, size, order, operation, guarded, informed, blind: false, meeting };
         self.names_in_atomic(atomic);
         if self.program.options().reversals.is_some() {
+            if self.access_if_private(&atomic)? {
+                return Ok(());
+            }
             atomic = self.amid_reversals(atomic)?;
         }
         // The frames are compared while the answer is pending, so its registers must not vary.

@@ -388,7 +388,7 @@ impl Machine<'_> {
     }
 
     #[inline(always)]
-    fn set(&mut self, reg: Reg, value: Value) {
+    pub fn set(&mut self, reg: Reg, value: Value) {
         self.registers[self.call.registers + reg.0 as usize] = value;
     }
 

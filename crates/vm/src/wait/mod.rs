@@ -9,6 +9,7 @@
 //! - `retry`: an earlier read would have led to this state, had it read what the last one did.
 //! - `detour`: fewer reads would have, had they all read what the last one did.
 //! - `reversal`: the same as `recur`, where the iteration takes its changes back.
+//! - `private`: lets `recur` apply to an iteration that sets and clears a word of its own.
 //! - `hazards`: the same as `recur`, where the iteration sets hazard pointers.
 //! - `counted`: all comes back but a count of tries, so the loop is run out with no more events.
 //!
@@ -23,6 +24,7 @@ mod hazards;
 mod history;
 mod omit;
 mod overlay;
+mod private;
 mod recur;
 mod retry;
 pub(crate) mod reversal;

@@ -22,16 +22,21 @@ const MOST_CHANGES: usize = 32;
 /// A change that a thread makes to a word and takes back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Reversal {
-    thread: ThreadId,
-    address: Address,
-    size: u8,
-    change: Change,
+    pub(super) thread: ThreadId,
+    pub(super) address: Address,
+    pub(super) size: u8,
+    pub(super) change: Change,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Change {
     Add(u64),
-    Replace { from: u64, to: u64 },
+    Replace {
+        from: u64,
+        to: u64,
+    },
+    /// Any stores, to a word that is taken for [private](super::private). No other thread sees them.
+    Private,
 }
 
 fn addend(atomic: &Atomic) -> Option<u64> {
@@ -90,6 +95,7 @@ impl Machine<'_> {
         let is_alone = self.id == ThreadId::MAIN && self.counters.spawns == 0;
         let known = self.program.options().reversals.iter().flatten().filter(|it| {
             it.thread != self.id
+                && it.change != Change::Private
                 && !is_alone
                 && !self.counters.joined.contains(&it.thread)
                 && it.address.0 < end(atomic.address, atomic.size)
@@ -129,6 +135,7 @@ impl Machine<'_> {
         let mut changes = self.changes_at(atomic);
         changes.retain(|change| match *change {
             Change::Add(_) => !is_idle,
+            Change::Private => false,
             // Even if its result is idle, what it would have stored is then lost.
             Change::Replace { to, .. } => {
                 !is_store && atomic.stores(to.into()).is_none_or(|stored| stored == to.into())
@@ -181,6 +188,7 @@ impl Machine<'_> {
     /// Looks at the answer to an access before the thread gets it.
     #[cold]
     pub fn review_amid_reversals(&mut self, event: &Event, input: Input) -> Flow {
+        self.look_for_private(event)?;
         let Action::Atomic(atomic) = &event.action else { return Ok(()) };
         if let Some(Role::Amid(Change::Replace { from, .. })) = event.role {
             return if input.value == from.into() { Ok(()) } else { Err(self.redundant(1)) };
@@ -199,6 +207,7 @@ impl Machine<'_> {
         let (seen, is_store) = (input.value, matches!(atomic.operation, Operation::Store(_)));
         let stored = atomic.stores(seen).filter(|_| !input.spurious);
         let (from, to) = match change {
+            Change::Private => return true,
             Change::Replace { from, to } => (u128::from(from), u128::from(to)),
             Change::Add(by) => {
                 let more = |value: u128| value.wrapping_add(by.into()) & byte_mask(atomic.size);
@@ -231,6 +240,7 @@ impl Change {
         match self {
             Change::Add(by) => value.wrapping_add(by.into()) & byte_mask(size),
             Change::Replace { to, .. } => to.into(),
+            Change::Private => value,
         }
     }
 }
