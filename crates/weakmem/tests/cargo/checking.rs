@@ -39,7 +39,8 @@ fn each_test_that_passes_lists_its_weakenings_and_those_of_its_dependencies() {
     for line in [
         "test tests::panics - should panic ... ok (1 execution)\n",
         "test tests::seq_cst ... ok (3 executions; 4 of 4 weakenings caught)\n",
-        "helper/src/lib.rs:8   store, seq_cst to release  caught (assertion)\n",
+        "helper/src/lib.rs:8  store, seq_cst to release  caught (assertion)\n",
+        "src/lib.rs:10        load, seq_cst to acquire   caught (assertion)  through store_buf",
     ] {
         assert!(run.stdout.contains(line), "{line}{}", run.stdout);
     }
