@@ -74,12 +74,12 @@ fn each_order_in_c_counts_where_it_is_given_and_fares_as_in_the_text() {
 
 #[test]
 fn each_order_in_cpp_counts_where_it_is_given_and_fares_as_in_the_text() {
-    insta::assert_snapshot!(held("ways.cpp", "", 8));
+    insta::assert_snapshot!(held("ways.cpp", "", 16));
 }
 
 #[test]
 fn each_order_in_rust_counts_where_it_is_given_and_fares_as_in_the_text() {
-    insta::assert_snapshot!(held("ways.rs", "", 8));
+    insta::assert_snapshot!(held("ways.rs", "", 16));
 }
 
 #[test]
@@ -116,7 +116,7 @@ fn buffering(then: &str) -> Bench {
     let text = format!(
         "#include <stdatomic.h>\n#include \"include/pair.h\"\natomic_int x, y, n; int a, b;\n\
          static void left(void) {{ x = 1; a = y; }}\nstatic void right(void) {{ y = 1; b = x; }}\n\
-         int socket(int, int, int), __VERIFIER_nondet_bool(void);\n\
+         void *malloc(unsigned long);\nint socket(int, int, int), __VERIFIER_nondet_bool(void);\n\
          int main(void) {{ run_both(); if (!a && !b) {then} }}\n"
     );
     bench.write("a.c", text);
@@ -125,7 +125,9 @@ fn buffering(then: &str) -> Bench {
 
 #[test]
 fn a_weakening_whose_search_is_cut_neither_passes_nor_changes_the_verdict() {
-    for (then, cause) in [("for (;;) n++;", "loop"), ("socket(0, 0, 0);", "unsupported")] {
+    for (then, cause) in
+        [("return !malloc(1L << 32);", "allocation"), ("socket(0, 0, 0);", "unsupported")]
+    {
         let run = buffering(then).weaken("a.c --json");
         let (report, totals) = (run.json(), r#"{"caught":0,"passes":0,"cut":4,"untried":0}"#);
         assert_eq!((run.status, report["totals"].to_string()), (Some(0), totals.into()), "{run:?}");
