@@ -41,3 +41,18 @@ fn a_condvar_loses_no_notification() {
     drop(value);
     other.join().unwrap();
 }
+
+#[test]
+#[ignore = "too many executions"]
+fn three_threads_lose_no_increment() {
+    static COUNT: Mutex<u32> = Mutex::new(0);
+    // This parks, and so makes the table of parked threads, for which the three would else race.
+    let guard = COUNT.lock();
+    assert!(COUNT.try_lock_for(std::time::Duration::ZERO).is_none());
+    drop(guard);
+    let others = [(); 2].map(|()| thread::spawn(|| *COUNT.lock() += 1));
+    *COUNT.lock() += 1;
+    others.into_iter().for_each(|other| other.join().unwrap());
+
+    assert_eq!(*COUNT.lock(), 3);
+}
