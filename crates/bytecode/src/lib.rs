@@ -5,19 +5,23 @@
 //! 64-bit integers, and floats are their bits. Depends on `graph` and `source`.
 
 mod assist;
+mod authorship;
 mod builder;
 mod debug;
 mod frontend;
 mod function;
+mod layer;
 mod module;
 mod summary;
 
 pub use assist::Assist;
+pub use authorship::{Authorship, Level, Owner};
 pub use builder::{Builder, Loop};
 pub use debug::{Activation, Author, DebugInfo, Duty, Part, Scalar, TypeId, Typed};
 pub use frontend::{
     Frontend, Global, Object, Startup, Storage, Symbol, Target, Treatment, Volatile,
 };
 pub use function::*;
+pub use layer::Layer;
 pub use module::Module;
 pub use summary::Summary;

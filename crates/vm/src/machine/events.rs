@@ -73,12 +73,16 @@ impl Machine<'_> {
         order: Order,
         operation: Operation,
     ) -> Flow {
+        self.program.frontend.note_atomic(self.call.site);
         let (guarded, informed) = (self.is_guarded(address), self.role == Some(Role::Informed));
         let meeting = self.role == Some(Role::Meeting);
         let mut atomic =
             Atomic { address, size, order, operation, guarded, informed, blind: false, meeting };
         self.names_in_atomic(atomic);
         if self.program.options().reversals.is_some() {
+            if self.access_if_private(&atomic)? {
+                return Ok(());
+            }
             atomic = self.amid_reversals(atomic)?;
         }
         // The frames are compared while the answer is pending, so its registers must not vary.
@@ -92,6 +96,12 @@ impl Machine<'_> {
         self.names_in_answer(&atomic, value);
         self.take_answer(value, atomic.stores(value).is_some());
         Ok(())
+    }
+
+    #[inline(never)]
+    pub(super) fn fence(&mut self, order: Order) -> Flow {
+        self.program.frontend.note_atomic(self.call.site);
+        Err(self.stop(Action::Fence(order)))
     }
 
     fn take_answer(&mut self, value: u128, stored: bool) {

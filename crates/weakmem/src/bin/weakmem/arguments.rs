@@ -106,6 +106,8 @@ pub struct Check {
     pub engine: Choice,
     #[command(flatten)]
     pub meaning: VolatileChoice,
+    #[command(flatten)]
+    pub weaken: weakmem::command::weakening::Weaken,
     /// The C and C++ compiler [default: a clang on PATH]
     #[arg(long, value_name = "PATH")]
     pub clang: Option<OsString>,
