@@ -21,6 +21,9 @@ static void *taker(void *unused) {
 
 int main(void) {
     pthread_t thread;
+    // GenMC needs a call in `main`.
+    __VERIFIER_method_begin("start", 0);
+    __VERIFIER_method_end("start", 0);
     for (int i = 0; i < GIVERS; i++)
         pthread_create(&thread, NULL, giver, NULL);
     for (int i = 0; i < TAKERS; i++)

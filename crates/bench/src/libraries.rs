@@ -20,7 +20,7 @@ const LIBRARIES: [(&str, &str, [&str; 2]); 3] = [
 #[derive(Args)]
 pub struct Arguments {
     /// The number of calls
-    #[arg(long, value_name = "N", default_value_t = 7)]
+    #[arg(long, value_name = "N", default_value_t = 6)]
     ops: u32,
 }
 
