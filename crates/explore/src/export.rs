@@ -90,10 +90,12 @@ impl<C: Clock> Builder<'_, '_, C> {
         } else {
             world.input_at(last)
         };
+        // To `tso` a read that expects a value drains the buffer.
+        let is_load = atomic.peeks && world.model == model::Model::Tso;
         let read = Read {
             value: input.value,
             sources,
-            expected: atomic.expected(),
+            expected: atomic.expected().filter(|_| !is_load),
             spurious: input.spurious,
         };
         Access {

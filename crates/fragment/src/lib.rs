@@ -56,12 +56,17 @@ pub struct Program {
 impl Program {
     /// What is outside the fragment is refused when a step gets to it.
     pub fn new(frontend: Arc<dyn Frontend>) -> Program {
+        Self::with_options(frontend, Options::default())
+    }
+
+    /// The same, with those options that a proof leaves open.
+    pub fn with_options(frontend: Arc<dyn Frontend>, options: Options) -> Program {
         let options = Options {
             stepwise: true,
             counts_tries: true,
             proves: true,
             vocabulary: Vocabulary::Strong,
-            ..Options::default()
+            ..options
         };
         let vm = vm::Program::new(frontend.clone(), options);
         let (shared, processes, locals, bounds) = Default::default();

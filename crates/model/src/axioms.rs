@@ -195,8 +195,8 @@ impl<'a> Relations<'a> {
     fn ppo(&self) -> Relation {
         let ordered = self.set(|event| event.atomic().is_some() || event.drains());
         let po = self.po.starting_in(&ordered).ending_in(&ordered);
-        let overtaken =
-            po.starting_in(&self.set(Event::is_buffered)).ending_in(&self.set(Event::is_load));
+        let overtaking = self.set(|event| event.is_load() && !event.drains());
+        let overtaken = po.starting_in(&self.set(Event::is_buffered)).ending_in(&overtaking);
         (po - &overtaken) | &self.threads
     }
 

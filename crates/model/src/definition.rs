@@ -193,6 +193,7 @@ impl<'a> View<'a> {
             "M" => self.select(|piece| piece.chain.is_some()),
             "F" => self.select(|piece| piece.chain.is_none()),
             "IW" => self.select(|piece| piece.event.is_none()),
+            "ATTEMPT" => self.select(|piece| self.event(piece).is_some_and(Event::is_attempt)),
             "RLX" => self.with_order(Order::Relaxed),
             "ACQ" => self.with_order(Order::Acquire),
             "REL" => self.with_order(Order::Release),

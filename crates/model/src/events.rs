@@ -35,6 +35,8 @@ pub(crate) trait Classify {
     fn is_fence(&self) -> bool;
     /// An atomic access that only reads. A failed compare-and-swap is one.
     fn is_load(&self) -> bool;
+    /// A compare-and-swap that stores nothing.
+    fn is_attempt(&self) -> bool;
     fn is_sc(&self) -> bool;
     fn acquires(&self) -> bool;
     fn releases(&self) -> bool;
@@ -87,6 +89,12 @@ impl Classify for Event {
     }
 
     #[inline]
+    fn is_attempt(&self) -> bool {
+        let read = self.atomic().and_then(|(access, _)| access.read.as_ref());
+        self.is_load() && read.is_some_and(|read| read.expected.is_some())
+    }
+
+    #[inline]
     fn is_sc(&self) -> bool {
         matches!(self.kind, Kind::Fence(Order::SeqCst))
             || matches!(self.atomic(), Some((_, Order::SeqCst)))
@@ -133,7 +141,8 @@ impl Classify for Event {
         match self.kind {
             Kind::Start | Kind::End | Kind::Spawn(_) | Kind::Join(_) => true,
             Kind::Fence(order) => order == Order::SeqCst,
-            _ => self.atomic().is_some() && !self.is_load() && !self.is_buffered(),
+            _ if self.is_load() => self.is_attempt(),
+            _ => self.atomic().is_some() && !self.is_buffered(),
         }
     }
 }

@@ -8,10 +8,12 @@
 //! `states` is the like for `statespace`, on the plain machine of `storebuffer`.
 //! `proofs` is the like for `unbounded` and `repair`.
 //! [`litmus`] is the like for `simulate` and for the compiler of cat models.
+//! `cross` has no oracle: it holds the engines against each other, through their front ends.
 
 mod bounds;
 mod canonical;
 mod compare;
+mod cross;
 mod enumerate;
 mod failure;
 pub mod litmus;
@@ -26,6 +28,7 @@ mod states;
 pub use bounds::{BoundSoak, Filtered};
 pub use canonical::{Canonical, Path};
 pub use compare::compare;
+pub use cross::{CrossSoak, CrossStatistics, Disagreement, Engine};
 pub use enumerate::{Audit, Enumeration, FinalState, GaveUp, Grain, Query, enumerate};
 pub use failure::{Failure, Fault};
 pub use loops::{compare_loops, compare_reversals};

@@ -66,6 +66,8 @@ pub struct Atomic {
     /// An arrival at a barrier, or the load after one. Only a thread that was told to
     /// [meet](crate::Thread::under) makes these. It is enough that each reads the last write.
     pub meeting: bool,
+    /// A compare-and-swap of the library, where the real code loads the word before it tries.
+    pub peeks: bool,
 }
 
 /// The kinds of atomic access.
@@ -109,6 +111,12 @@ impl Atomic {
             Operation::CompareExchange { expected, .. } => Some(expected),
             _ => None,
         }
+    }
+
+    /// Whether it is a locked instruction on x86 even if it fails.
+    #[inline]
+    pub fn insists(&self) -> bool {
+        self.expected().is_some() && !self.peeks
     }
 
     /// The order of the access, if it stores nothing.

@@ -82,6 +82,12 @@ pub(crate) struct Bodies {
     optimizer: Arc<Optimizer>,
     /// By [`FunctionId`], each linked at its first call.
     linked: Arc<[OnceLock<Body>]>,
+    image: Arc<OnceLock<Image>>,
+    /// The functions with no body. Rust has few of them among many thousands.
+    externals: Arc<[FunctionId]>,
+    has_setjmp: bool,
+    has_kernel_primitives: bool,
+    has_c_exceptions: bool,
 }
 
 impl Bodies {
@@ -97,8 +103,17 @@ impl Bodies {
         if keeps_dependencies {
             optimizer.keep_dependencies();
         }
-        let linked = frontend.symbols().iter().map(|_| OnceLock::new()).collect();
-        Self { optimizer: Arc::new(optimizer), linked }
+        let symbols = frontend.symbols();
+        let externals = (0..).map(FunctionId).zip(symbols).filter(|it| !it.1.defined);
+        Self {
+            optimizer: Arc::new(optimizer),
+            linked: symbols.iter().map(|_| OnceLock::new()).collect(),
+            image: Arc::default(),
+            externals: externals.map(|it| it.0).collect(),
+            has_setjmp: symbols.iter().any(|it| library::is_setjmp(&it.name)),
+            has_kernel_primitives: symbols.iter().any(|it| library::kernel::is_primitive(&it.name)),
+            has_c_exceptions: symbols.iter().any(|it| it.name == "__gcc_personality_v0"),
+        }
     }
 }
 
@@ -106,12 +121,9 @@ impl Bodies {
 pub struct Program {
     pub(crate) frontend: Arc<dyn Frontend>,
     options: Options,
-    has_setjmp: bool,
-    has_kernel_primitives: bool,
     /// The program is compiled with its standard library, as Rust and C++ are.
     pub(crate) has_library: bool,
     bodies: Bodies,
-    image: OnceLock<Image>,
     notes: Mutex<Notes>,
     /// The futex that each queue belongs to.
     futexes: Mutex<BTreeMap<Address, u64>>,
@@ -129,24 +141,20 @@ impl Program {
     }
 
     fn with_bodies(frontend: Arc<dyn Frontend>, options: Options, bodies: Bodies) -> Self {
-        let (image, notes, futexes, parcels, has_panicked) = Default::default();
-        let has_setjmp = frontend.symbols().iter().any(|it| library::is_setjmp(&it.name));
-        let has_kernel_primitives =
-            frontend.symbols().iter().any(|it| library::kernel::is_primitive(&it.name));
+        let (notes, futexes, parcels, has_panicked) = Default::default();
         let has_library = frontend.debug_info().is_some();
-        Self {
-            frontend,
-            options,
-            has_setjmp,
-            has_kernel_primitives,
-            has_library,
-            bodies,
-            image,
-            notes,
-            futexes,
-            parcels,
-            has_panicked,
-        }
+        Self { frontend, options, has_library, bodies, notes, futexes, parcels, has_panicked }
+    }
+
+    /// Whether some of its C was built with `-fexceptions`.
+    pub(crate) fn has_c_exceptions(&self) -> bool {
+        self.bodies.has_c_exceptions
+    }
+
+    /// The names of the functions that have no body.
+    pub(crate) fn externals(&self) -> impl Iterator<Item = &str> {
+        let symbols = self.frontend.symbols();
+        self.bodies.externals.iter().map(|id| symbols[id.0 as usize].name.as_str())
     }
 
     /// The same program, whose sites tell all the calls that an instruction is in.
@@ -163,7 +171,7 @@ impl Program {
     fn lower(&self, id: FunctionId) -> bytecode::Function {
         let Options { tracks_dependencies, vocabulary, .. } = self.options;
         let mut function = self.lower_with_sites(id);
-        if self.has_kernel_primitives || vocabulary == Vocabulary::Kernel {
+        if self.bodies.has_kernel_primitives || vocabulary == Vocabulary::Kernel {
             library::kernel::settle_orders(&mut function, self.frontend.symbols(), vocabulary);
         }
         if tracks_dependencies {
@@ -202,8 +210,7 @@ impl Program {
     /// Whether an execution with less synchronisation has each error of one with more. It has not with
     /// hazard pointers, which guard nothing once a retire happens before them.
     pub fn may_synchronise_less(&self) -> bool {
-        let mut externals = self.frontend.symbols().iter().filter(|it| !it.defined);
-        !externals.any(|it| it.name == "__VERIFIER_hazptr_alloc")
+        !self.externals().any(|name| name == "__VERIFIER_hazptr_alloc")
     }
 
     /// See [`Frontend::is_never_cleared`].
@@ -311,7 +318,7 @@ impl Program {
     }
 
     pub(crate) fn image(&self) -> &Image {
-        self.image.get_or_init(|| Image::of(&*self.frontend))
+        self.bodies.image.get_or_init(|| Image::of(&*self.frontend))
     }
 
     /// What a call of a function runs; `None` if the program has no such function.
@@ -345,7 +352,7 @@ impl Program {
         }
         let (optimizer, resolve) = (&self.bodies.optimizer, &|id| self.known(id));
         let treatment = self.treatment(id);
-        let function = if self.has_setjmp && matches!(self.as_written(id), Known::Opaque) {
+        let function = if self.bodies.has_setjmp && matches!(self.as_written(id), Known::Opaque) {
             self.lower(id)
         } else if treatment != Treatment::Full
             && let Known::Body(function) = self.as_written(id)
@@ -395,7 +402,7 @@ impl Program {
         match symbols.get(id.0 as usize) {
             Some(symbol) if symbol.defined => {
                 let mut function = self.lower(id);
-                if self.has_setjmp && library::calls_setjmp(&function, symbols) {
+                if self.bodies.has_setjmp && library::calls_setjmp(&function, symbols) {
                     return Known::Opaque;
                 }
                 library::adapt(&mut function, symbols);

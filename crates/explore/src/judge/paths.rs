@@ -5,7 +5,7 @@
 
 use super::History;
 use crate::clock::{Clock, Pos};
-use crate::trail::{Kind, Step, Trail};
+use crate::trail::{Flags, Kind, Step, Trail};
 use graph::{CallRows, Calls, Order, ThreadId};
 use model::Model;
 
@@ -200,6 +200,9 @@ impl<'t, C: Clock> GlobalOrder<'t, C> {
         let (step, previous) = (&self.trail.steps[pos], at(self.trail.events[pos].previous));
         let (mut all, mut for_loads) = (self.all[previous], self.for_loads[previous]);
         let buffers = self.model == Model::Tso;
+        if step.flags.has(Flags::DRAINS) {
+            for_loads = all;
+        }
         if self.takes_part(pos) && step.kind == Kind::Load {
             let is_forwarded = buffers && self.trail.steps[step.source].thread == step.thread;
             if self.takes_part(step.source) && !is_forwarded {

@@ -10,6 +10,7 @@ use crate::memory::Observer;
 use crate::plan::Manner;
 use crate::trail::{Flags, Kind, Precedents, Step, Trail};
 
+use model::Model;
 use vm::{Atomic, Input, Operation};
 
 /// An access that is about to be added.
@@ -40,8 +41,10 @@ impl<C: Clock> Search<'_, C> {
         let by = self.world.observer(draft.thread);
         let may_write = !matches!(atomic.operation, Operation::Load);
         let standing = self.world.shadow.standing(draft.location, may_write, &by);
-        draft.flags |=
-            Flags::SUSPECT.when(standing.hazard.is_some()) | Flags::GUARDED.when(atomic.guarded);
+        let drains = atomic.insists() && self.world.model == Model::Tso;
+        draft.flags |= Flags::SUSPECT.when(standing.hazard.is_some())
+            | Flags::GUARDED.when(atomic.guarded)
+            | Flags::DRAINS.when(drains);
         Access { draft, atomic, hb: by.hb, written: standing.written }
     }
 

@@ -155,7 +155,7 @@ impl<C: Clock> Trail<C> {
         if !self.order.is_total(step) {
             return self.psc_admits(step);
         }
-        let is_load = step.kind == Kind::Load;
+        let is_load = step.kind == Kind::Load && !step.flags.has(Flags::DRAINS);
         let view = if is_load { &mut known.of_load } else { &mut known.of_write };
         let view = view.get_or_insert_with(|| {
             let past = &self.order.pasts[self.last(step.thread)];
@@ -241,10 +241,13 @@ impl<C: Clock> Trail<C> {
 
     #[inline(always)]
     fn extend_total(&mut self, pos: Pos, past: &mut Past<C>) {
-        let Step { thread, kind, order, source, location, .. } = self.steps[pos];
+        let Step { thread, kind, order, source, location, flags, .. } = self.steps[pos];
         let buffers = self.order.model == Model::Tso;
         let pasts = &self.order.pasts;
         let (own, next) = if kind == Kind::Load {
+            if flags.has(Flags::DRAINS) {
+                past.for_loads = past.all;
+            }
             if !(buffers && self.steps[source].thread == thread) {
                 past.for_loads = past.for_loads.join(&pasts[source].all);
             }

@@ -73,6 +73,8 @@ impl Flags {
     pub const UNDECIDED: Flags = Flags(1 << 13);
     /// A compare-and-swap that only helps another thread, and so does not succeed.
     pub const HELPS: Flags = Flags(1 << 14);
+    /// A compare-and-swap under `tso`, which drains the buffer even if it is only a load.
+    pub const DRAINS: Flags = Flags(1 << 15);
 
     /// Whether any of these is set.
     #[inline(always)]

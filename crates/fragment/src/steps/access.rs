@@ -177,7 +177,7 @@ impl Stepper<'_, '_> {
         operation: Operation,
         undefined: u128,
     ) -> Stepped {
-        let (guarded, informed, blind, meeting) = Default::default();
+        let (guarded, informed, blind, meeting, peeks) = Default::default();
         let atomic = Atomic {
             address,
             size,
@@ -187,6 +187,7 @@ impl Stepper<'_, '_> {
             informed,
             blind,
             meeting,
+            peeks,
         };
         self.access(core, Access { atomic, is_atomic: false, is_locked: false, undefined })
     }

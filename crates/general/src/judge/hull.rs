@@ -4,6 +4,7 @@
 //! that closes the cycle, and with no `co`. If it refutes that, it refutes every graph in which
 //! the write comes about in this way.
 
+use super::view::Part;
 use super::{Judge, subject};
 use crate::events::{Cause, Graph, Id, Role, Source};
 use crate::job::Flow;
@@ -96,6 +97,10 @@ impl Judge<'_> {
         for (node, links) in self.view.nodes.iter_mut().zip(&self.view.links) {
             if links.event.is_some_and(|id| mobile.contains(&id) && !is_tied(id)) {
                 node.location = None;
+            }
+            // It may as well succeed.
+            if node.part == Part::Attempt {
+                node.part = Part::Read;
             }
         }
         let key = (self.view.nodes.clone(), self.view.links.iter().map(|it| it.source).collect());

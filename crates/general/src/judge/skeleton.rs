@@ -87,6 +87,7 @@ impl Skeleton<'_> {
             "NA" => self.select(|it| !it.is_atomic()),
             "NDATA" => self.select(|_| true),
             "RMW" => self.select(|it| matches!(it.part, Part::Update | Part::ReadHalf | Part::WriteHalf)),
+            "ATTEMPT" => part(Part::Attempt),
             "AMO" => part(Part::Update),
             "RLX" => order(Order::Relaxed),
             "ACQ" => order(Order::Acquire),

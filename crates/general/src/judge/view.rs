@@ -16,6 +16,8 @@ use vm::{Bits, Dependencies, ReadId, Tag};
 pub enum Part {
     Initial,
     Read,
+    /// One of C11's compare-and-swaps that fails.
+    Attempt,
     Write,
     Update,
     /// The two events of one of the kernel's read-modify-writes. A failed one has only the first.
@@ -196,6 +198,7 @@ impl View {
         let location = event.location.map(|location| self.number(location));
         let (thread, needs, name) = (event.thread(), event.needs, event.name);
         let part = match role {
+            Role::Attempt if matches!(event.cause, Cause::Atomic(Some(_))) => Part::Attempt,
             Role::Read | Role::Attempt => Part::Read,
             Role::Write => Part::Write,
             Role::Update => Part::Update,
@@ -309,7 +312,7 @@ impl View {
 impl Part {
     #[inline]
     pub fn reads(self) -> bool {
-        matches!(self, Part::Read | Part::Update | Part::ReadHalf | Part::LockRead)
+        matches!(self, Part::Read | Part::Attempt | Part::Update | Part::ReadHalf | Part::LockRead)
     }
 
     #[inline]

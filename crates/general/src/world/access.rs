@@ -263,6 +263,7 @@ impl World<'_> {
                     _ if as_load => Role::Read,
                     (Operation::Store(_), _) => Role::Write,
                     (_, Some(_)) => Role::Update,
+                    (_, None) if atomic.peeks && tag.is_none() => Role::Read,
                     (_, None) => Role::Attempt,
                 };
                 let traced = self.note(thread, origin, || {

@@ -11,7 +11,7 @@ use crate::{Access, Size, TermId, Value};
 /// The sets of a test in C, besides those of every dialect and those of the bell file.
 #[rustfmt::skip]
 pub(super) const SETS: &[&str] = &[
-    "A", "NA", "RMW", "annot",
+    "A", "NA", "RMW", "ATTEMPT", "annot",
     "RLX", "CON", "ACQ", "REL", "ACQ_REL", "SC",
     "LK", "LKR", "LKW", "LS", "LF", "UL", "RL", "RU",
 ];
@@ -68,6 +68,10 @@ enum Kind {
 pub(super) enum Pairing {
     Alone,
     Half,
+    /// The read of a compare-and-swap that fails. The kernel's counts as a half.
+    Attempt {
+        is_half: bool,
+    },
 }
 
 /// Making events.
@@ -90,7 +94,8 @@ impl Run<'_, '_> {
             Mode::Tags(tags) if !tags.is_empty() => sets.push("annot"),
             _ => {}
         }
-        let atomic = pairing == Pairing::Half;
+        let atomic = matches!(pairing, Pairing::Half | Pairing::Attempt { is_half: true });
+        sets.extend(matches!(pairing, Pairing::Attempt { .. }).then_some("ATTEMPT"));
         sets.extend((atomic || kind == Kind::Update).then_some("RMW"));
         let value = make(self, &Tag { text, sets: &sets, atomic });
         self.add_tags(value.from, mode);

@@ -1,7 +1,7 @@
 //! The events of each primitive, with the links between them that herd7 makes.
 
 use super::code::{Gives, Mode, Operation, Primitive};
-use super::parts::Pairing::{Alone, Half};
+use super::parts::Pairing::{Alone, Attempt, Half};
 use super::parts::{Part, Use};
 use super::run::{Run, compute};
 use super::syntax::Operator;
@@ -143,7 +143,7 @@ impl Run<'_, '_> {
         place: Data,
         expected: Option<Data>,
     ) -> Part {
-        let found = self.read(object, &operation.failure, Alone, Use::Data);
+        let found = self.read(object, &operation.failure, Attempt { is_half: false }, Use::Data);
         self.thread.link(Link::Condition, found.events, found.events);
         if let Some(expected) = expected {
             self.assume_different(found.value, expected);
@@ -160,7 +160,8 @@ impl Run<'_, '_> {
         let (address, expected) = (self.address(operation), self.data(operation, 1));
         let (address, expected) = (self.once_finished(address), self.once_finished(expected));
         if !succeeds {
-            let old = self.read(address, &operation.failure, Half, Use::Data).value;
+            let old =
+                self.read(address, &operation.failure, Attempt { is_half: true }, Use::Data).value;
             self.assume_different(expected, old);
             return old;
         }

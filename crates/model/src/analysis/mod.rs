@@ -65,15 +65,20 @@ pub(crate) fn checker(name: &str, cat: Cat) -> Result<Checker, Diagnostic> {
         return Err(refuse.whole("it is in Memalloy's dialect, which is only for litmus tests"));
     }
     let dialect = dialect(&cat)?;
-    let whole = Admitted::new(dialect, Universe::of(dialect), &refuse);
+    let names_attempts = dialect == Dialect::C11 && cat.names().contains("ATTEMPT");
+    let admit = |universe: Universe| {
+        let universe = if names_attempts { universe.with_attempts() } else { universe };
+        Admitted::new(dialect, universe, &refuse)
+    };
+    let whole = admit(Universe::of(dialect));
     let splits_updates = whole.is_err();
     let mut model = whole.or_else(|refusal| match dialect {
-        Dialect::C11 => Admitted::new(dialect, Universe::with_halves(), &refuse).or(Err(refusal)),
+        Dialect::C11 => admit(Universe::with_halves()).or(Err(refusal)),
         Dialect::Kernel => Err(refusal),
     })?;
     let Admitted { causality, extensible, .. } = model;
     if (dialect, causality, splits_updates) == (Dialect::C11, Causality::ProgramOrder, false)
-        && let Some(checker) = model.tuned()
+        && let Some(checker) = model.tuned(names_attempts)
     {
         return Ok(checker);
     }
@@ -121,9 +126,10 @@ impl Admitted {
     }
 
     /// The tuned checker that it is the same as, or else the strongest one that a filter turns into it.
-    fn tuned(&mut self) -> Option<Checker> {
+    fn tuned(&mut self, names_attempts: bool) -> Option<Checker> {
         let mut weaker = Vec::new();
-        for tuned in TUNED {
+        // Under `tso` a compare-and-swap that fails is more than a load, which a model has to say.
+        for tuned in TUNED.into_iter().filter(|it| it.model != Model::Tso || names_attempts) {
             if self.subject.is_at_least(tuned) {
                 match self.subject.beyond(tuned) {
                     rest if rest.is_empty() => return Some(Checker::Tuned(tuned)),
@@ -132,7 +138,8 @@ impl Admitted {
             }
         }
         // A tuned checker reports races, so with a filter it would add some to a model that has none.
-        let can_filter = self.extensible && !self.marks.is_empty();
+        // A filter cannot tell an attempt from a load.
+        let can_filter = self.extensible && !self.marks.is_empty() && !names_attempts;
         weaker.into_iter().filter(|_| can_filter).find_map(|(tuned, rest)| {
             Some(Checker::Filtered(tuned, Arc::new(self.subject.filter(tuned, &rest)?)))
         })

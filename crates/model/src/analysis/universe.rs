@@ -33,6 +33,9 @@ const C11_HALVES: &[&str] = &[
     "F NA RLX", "F NA ACQ", "F NA REL", "F NA ACQ_REL", "F NA SC",
 ];
 
+/// C11's compare-and-swaps that fail. To a model that does not name their set they are loads.
+const ATTEMPTS: &[&str] = &["M R A RLX ATTEMPT", "M R A ACQ ATTEMPT", "M R A SC ATTEMPT"];
+
 /// Locks and RCU are left out.
 #[rustfmt::skip]
 const KERNEL: &[&str] = &[
@@ -190,7 +193,7 @@ impl Guard {
 /// The events of the programs in one dialect.
 #[derive(Debug)]
 pub(crate) struct Universe {
-    table: &'static [&'static str],
+    table: Vec<&'static str>,
     /// Every pair that can occur.
     pub pairs: Guard,
     pub reads: Classes,
@@ -208,7 +211,16 @@ impl Universe {
         Self::new(C11_HALVES)
     }
 
-    fn new(table: &'static [&'static str]) -> Self {
+    /// The same events of C11, with classes of their own for the compare-and-swaps that fail.
+    pub fn with_attempts(self) -> Self {
+        Self::new(&[&self.table, ATTEMPTS].concat())
+    }
+
+    pub fn has_attempts(&self) -> bool {
+        self.table.ends_with(ATTEMPTS)
+    }
+
+    fn new(table: &[&'static str]) -> Self {
         let [reads, writes, initial] = ["R", "W", "IW"].map(|name| set(table, name));
         let (memory, all) = (reads | writes, (1 << table.len()) - 1);
         let pairs = Guard(vec![[0; 7]; table.len()].into()).with(|from, place, _| {
@@ -221,7 +233,7 @@ impl Universe {
                 Apart => all,
             }
         });
-        Self { table, pairs, reads, writes, initial }
+        Self { table: table.to_vec(), pairs, reads, writes, initial }
     }
 
     pub fn all(&self) -> Classes {
@@ -230,7 +242,7 @@ impl Universe {
 
     /// The classes that are in the set with this name.
     pub fn set(&self, name: &str) -> Classes {
-        set(self.table, name)
+        set(&self.table, name)
     }
 
     /// The accesses that are not atomic, apart from the initial writes.

@@ -189,7 +189,7 @@ impl<'a> Placed<'a> {
             }
             let [load, store] = &mut latest[event.thread.index()];
             let mut before = vec![*load];
-            if !event.is_load() {
+            if !event.is_load() || event.drains() {
                 before.push(store.replace(id));
             }
             if !event.is_buffered() {

@@ -4,9 +4,11 @@ use clap::Parser;
 use graph::{Reduction, ScheduleBound};
 use model::Model;
 use std::fmt::Display;
+use std::num::{NonZeroU16, NonZeroUsize};
 use std::process::ExitCode;
 use weakmem_oracle::{
-    BoundSoak, ProofSoak, Property, ReductionSoak, Sample, Soak, StateSoak, Subject, litmus,
+    BoundSoak, CrossSoak, Engine, ProofSoak, Property, ReductionSoak, Sample, Soak, StateSoak,
+    Subject, litmus,
 };
 
 /// Holds weakmem's search against a naive enumerator, on random programs under every model.
@@ -47,6 +49,18 @@ struct Arguments {
     /// Hold `prove` against a forward search and `repair` against all subsets instead, on programs in RMM
     #[arg(long, conflicts_with_all = ["loops", "oracle_only", "litmus", "size", "reduction", "bound", "stateful", "model"])]
     proofs: bool,
+    /// Hold `check`, `litmus` and `prove` against each other instead, in C, Rust, litmus and RMM
+    #[arg(long, conflicts_with_all = ["loops", "oracle_only", "litmus", "size", "reduction", "bound", "stateful", "model", "proofs"])]
+    cross: bool,
+    /// Leave these engines out, as the statistics name them
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = engine, requires = "cross")]
+    without: Vec<Engine>,
+    /// How many programs are compiled together
+    #[arg(long, value_name = "N", default_value = "2000", requires = "cross")]
+    batch: NonZeroU16,
+    /// How many batches run at once
+    #[arg(long, value_name = "N", default_value = "1", requires = "cross")]
+    jobs: NonZeroUsize,
     /// Stop after so many failures
     #[arg(long, value_name = "N", default_value_t = 1)]
     failures: u64,
@@ -71,6 +85,14 @@ fn bound(name: &str) -> Result<fn(u32) -> ScheduleBound, &'static str> {
     all.into_iter().find(|bound| bound(0).name() == name).ok_or("expected preemptions or rounds")
 }
 
+fn engine(name: &str) -> Result<Engine, String> {
+    let names = || Engine::ALL.map(Engine::name).join(", ");
+    Engine::ALL
+        .into_iter()
+        .find(|it| it.name() == name)
+        .ok_or_else(|| format!("expected {}", names()))
+}
+
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
     // A panic is reported with its shrunk program, and shrinking would repeat it many times.
@@ -81,6 +103,7 @@ fn main() -> ExitCode {
         Arguments { bound: Some(bound), .. } => soak_bound(&arguments, bound),
         Arguments { stateful: true, .. } => soak_states(&arguments),
         Arguments { proofs: true, .. } => soak_proofs(&arguments),
+        Arguments { cross: true, .. } => soak_cross(&arguments),
         Arguments { litmus: true, .. } => soak_litmus(&arguments),
         _ => soak_programs(&arguments),
     };
@@ -141,6 +164,25 @@ fn soak_states(arguments: &Arguments) -> u64 {
 fn soak_proofs(arguments: &Arguments) -> u64 {
     let print = |_: &_, seed| Some(ProofSoak::sample(seed));
     soak(arguments, ProofSoak::default(), print, ProofSoak::check, |it| (it.programs, it))
+}
+
+fn soak_cross(arguments: &Arguments) -> u64 {
+    let seeds = arguments.from..arguments.from.saturating_add(arguments.count);
+    if arguments.print {
+        seeds.clone().for_each(|seed| println!("// seed {seed}\n{}", CrossSoak::sample(seed)));
+    }
+    let soak = CrossSoak {
+        engines: Engine::ALL.into_iter().filter(|it| !arguments.without.contains(it)).collect(),
+        batch: arguments.batch,
+        jobs: arguments.jobs,
+        failures: arguments.failures,
+    };
+    let statistics = soak.run(seeds, &|done, disagreements| {
+        disagreements.iter().for_each(|it| println!("{it}"));
+        println!("seeds {done:?} are done; {} failed", disagreements.len());
+    });
+    println!("{statistics}");
+    statistics.failures
 }
 
 fn soak_programs(arguments: &Arguments) -> u64 {

@@ -48,7 +48,12 @@ impl Search<'_> {
         let access = |spurious, written| {
             let sources: SmallVec<[Source; 1]> = sources.clone();
             attempt.access(
-                Some(Read { value: bits.value, sources, expected: atomic.expected(), spurious }),
+                Some(Read {
+                    value: bits.value,
+                    sources,
+                    expected: atomic.expected().filter(|_| atomic.insists()),
+                    spurious,
+                }),
                 written,
             )
         };

@@ -194,27 +194,6 @@ impl Sample {
                 .has(|it| matches!(it, Stmt::Call(_, Call::Malloc | Call::Calloc | Call::Alloca)))
     }
 
-    /// The same program, with a fence before each compare-and-swap.
-    #[must_use]
-    pub fn with_fenced_swaps(mut self) -> Sample {
-        fn fence(block: &mut Block) {
-            for mut stmt in std::mem::take(block) {
-                match &mut stmt {
-                    Stmt::If(_, first, second) | Stmt::Loop(first, _, second) => {
-                        [first, second].into_iter().for_each(fence)
-                    }
-                    Stmt::Cas(_) | Stmt::Call(_, Call::TryLock(_) | Call::TimedLock(_)) => {
-                        block.push(Stmt::Fence(Order::SeqCst))
-                    }
-                    _ => {}
-                }
-                block.push(stmt);
-            }
-        }
-        self.threads.iter_mut().for_each(|it| fence(&mut it.body));
-        self
-    }
-
     /// The same program, in which `main` notes the words once it has joined all threads.
     #[must_use]
     pub fn with_final_notes(mut self) -> Sample {

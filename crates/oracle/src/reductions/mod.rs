@@ -14,8 +14,8 @@ use crate::{Failure, Fault, enumerate};
 use explore::Stealing;
 use graph::{Bound, Reductions, Verdict};
 use model::Model;
-pub(crate) use search::Question;
 use search::Searched;
+pub(crate) use search::{Question, Recorder};
 use std::collections::BTreeSet;
 
 /// How many graphs the enumerator may try, to confirm a kind of error.

@@ -30,14 +30,24 @@ pub struct Searched {
     states: FxHashSet<State>,
 }
 
-struct Recorder<'a> {
+/// Notes what the threads return. It stops the search after so many executions.
+pub struct Recorder<'a> {
     /// The states, and the number of executions.
     seen: Mutex<(FxHashSet<State>, u64)>,
     limit: u64,
     monitor: &'a Monitor,
 }
 
-impl Recorder<'_> {
+impl<'a> Recorder<'a> {
+    pub fn new(limit: u64, monitor: &'a Monitor) -> Self {
+        Recorder { seen: Mutex::default(), limit, monitor }
+    }
+
+    /// What the threads return, for each final state.
+    pub fn results(&self) -> Vec<Vec<u64>> {
+        self.seen().0.iter().map(|it| it.to_vec()).collect()
+    }
+
     fn seen(&self) -> MutexGuard<'_, (FxHashSet<State>, u64)> {
         self.seen.lock().expect("no worker panics here")
     }
@@ -76,7 +86,7 @@ impl<'a> Question<'a> {
 
     pub fn search(&self, reductions: Reductions, stealing: Stealing) -> Result<Searched, Failure> {
         let monitor = &Monitor::default();
-        let recorder = Recorder { seen: Mutex::default(), limit: self.limit, monitor };
+        let recorder = Recorder::new(self.limit, monitor);
         let workers = if stealing == Stealing::EveryBranch { 2 } else { 1 };
         let settings = Settings {
             jobs: NonZeroUsize::new(workers).expect("there is a worker"),

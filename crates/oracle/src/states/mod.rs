@@ -29,17 +29,8 @@ const EXECUTIONS: u64 = 20_000;
 pub struct Compared {
     reach: Reach,
     is_widened: bool,
-    ending: Ending,
-}
-
-/// What has come of holding a program against `explore`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Ending {
-    /// It does not end, has a race, or cannot be compared.
-    Unknown,
-    Agreed,
-    /// To `explore` a compare-and-swap that fails is a load. On the machine it drains the buffer.
-    AgreedWithFences,
+    /// It ends, has no race, and was held against `explore`.
+    has_ended: bool,
 }
 
 fn within<T: Ord + Debug>(
@@ -192,16 +183,8 @@ fn compare(sample: &Sample, model: Model, seed: u64, limit: usize) -> Result<Com
         .map_err(|it| it.within("up to the first error"))?;
     let may_end =
         !reach.has_loop && !reach.is_partial && !reach.survey.errors.contains(&ErrorKind::Livelock);
-    let beside = |program: &Compiled| compare_stateless(sample, program, model, &found);
-    let ending = match may_end.then(|| beside(&program)) {
-        None | Some(Ok(false)) => Ending::Unknown,
-        Some(Ok(true)) => Ending::Agreed,
-        Some(Err(_)) => {
-            let fenced = beside(&sample.clone().with_fenced_swaps().compile());
-            fenced
-                .map(|_| Ending::AgreedWithFences)
-                .map_err(|it| it.within("beside the stateless engine"))?
-        }
-    };
-    Ok(Compared { reach, is_widened: found.is_widened, ending })
+    let has_ended = may_end
+        && compare_stateless(sample, &program, model, &found)
+            .map_err(|it| it.within("beside the stateless engine"))?;
+    Ok(Compared { reach, is_widened: found.is_widened, has_ended })
 }

@@ -1,6 +1,6 @@
 //! Many seeds for the stateful engine, and what their programs were like.
 
-use super::{Compared, Ending, compare};
+use super::{Compared, compare};
 use crate::soak::{guarded, shrunk};
 use crate::{Counterexample, Failure, Sample};
 use graph::{ErrorKind, Reduction};
@@ -31,8 +31,6 @@ pub struct StateStatistics {
     pub one_sided: u64,
     /// Those that were also held against the stateless engine.
     pub ended: u64,
-    /// Those of them that agree only if it gets a fence before each compare-and-swap.
-    pub fenced: u64,
     /// Those with a loop that runs for ever, and no error.
     pub endless: u64,
     /// How many can have an error of each kind.
@@ -62,12 +60,11 @@ impl StateSoak {
         let (sample, statistics) = (Self::sample(seed), &mut self.statistics);
         let run = |sample: &Sample| guarded(|| compare(sample, self.model, seed, LIMIT));
         match run(&sample) {
-            Ok(Compared { reach, is_widened, ending }) => {
+            Ok(Compared { reach, is_widened, has_ended }) => {
                 statistics.programs += 1;
                 statistics.states += reach.states as u64;
                 statistics.one_sided += u64::from(reach.is_partial || is_widened);
-                statistics.ended += u64::from(ending != Ending::Unknown);
-                statistics.fenced += u64::from(ending == Ending::AgreedWithFences);
+                statistics.ended += u64::from(has_ended);
                 statistics.endless += u64::from(reach.has_loop && reach.survey.errors.is_empty());
                 reach
                     .survey
@@ -90,7 +87,6 @@ impl fmt::Display for StateStatistics {
         writeln!(f, "{programs} programs passed; {too_large} more were too large for the oracle")?;
         writeln!(f, "{:8} were held only to finding all that the oracle does", self.one_sided)?;
         writeln!(f, "{:8} were also held against the stateless engine", self.ended)?;
-        writeln!(f, "{:8} of those only with a fence before each compare-and-swap", self.fenced)?;
         writeln!(f, "{:8} run for ever with no error", self.endless)?;
         for (kind, count) in &self.errors {
             writeln!(f, "{count:8} can fail with {}", kind.name())?;

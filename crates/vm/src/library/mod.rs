@@ -180,3 +180,19 @@ mod tests {
         assert!(LIBRARY.names.keys().all(|name| link(name).is_some()));
     }
 }
+
+/// Whether the compare-and-swaps of a library function or a primitive [peek](crate::Atomic::peeks).
+pub(crate) fn peeks(call: &str) -> bool {
+    const PRIMITIVES: &[&str] = &[
+        "_add_unless",
+        "_inc_not_zero",
+        "_inc_unless_negative",
+        "_dec_unless_positive",
+        "_dec_if_positive",
+        "spin_trylock",
+    ];
+    match call.strip_prefix(graph::KERNEL_PREFIX) {
+        Some(primitive) => PRIMITIVES.iter().any(|it| primitive.ends_with(it)),
+        None => matches!(call, "pthread_once" | "call_once"),
+    }
+}

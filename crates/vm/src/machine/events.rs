@@ -75,8 +75,12 @@ impl Machine<'_> {
     ) -> Flow {
         let (guarded, informed) = (self.is_guarded(address), self.role == Some(Role::Informed));
         let meeting = self.role == Some(Role::Meeting);
+        let call = || self.primitive.and_then(|it| it.call).or(self.call.code.name);
+        let peeks = matches!(operation, Operation::CompareExchange { .. })
+            && call().is_some_and(crate::library::peeks);
+        let blind = false;
         let mut atomic =
-            Atomic { address, size, order, operation, guarded, informed, blind: false, meeting };
+            Atomic { address, size, order, operation, guarded, informed, blind, meeting, peeks };
         self.names_in_atomic(atomic);
         if self.program.options().reversals.is_some() {
             atomic = self.amid_reversals(atomic)?;

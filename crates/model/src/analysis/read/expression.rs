@@ -108,7 +108,8 @@ impl<'s> Reader<'s, '_> {
     fn predefined(&mut self, name: &'s str) -> Option<Value<'s>> {
         let is_in = |list: &str| list.split(' ').any(|it| it == name);
         let is_tag = |tag: &Name| set_of(self.syntax.names.spelling(*tag)) == name;
-        if is_in(SETS) || self.tags.iter().any(is_tag) {
+        let is_attempt = name == "ATTEMPT" && self.terms.universe.has_attempts();
+        if is_in(SETS) || is_attempt || self.tags.iter().any(is_tag) {
             return Some(Value::Set(self.terms.test(self.terms.universe.set(name))));
         }
         if let Some(guard) = self.terms.universe.relation(name) {

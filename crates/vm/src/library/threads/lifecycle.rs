@@ -57,8 +57,7 @@ pub(in crate::library) fn start(b: &mut Builder) {
 fn exit(b: &mut Builder) {
     let keep_result = |m: &mut Machine| {
         // With exceptions, cleanup handlers are landing pads, which nothing here would run.
-        let mut symbols = m.program.frontend.symbols().iter();
-        if symbols.any(|it| it.name == "__gcc_personality_v0") {
+        if m.program.has_c_exceptions() {
             return Err(m.unsupported("exiting a thread through code built with `-fexceptions`"));
         }
         m.private_mut().exit_result = result(m);

@@ -208,6 +208,13 @@ fn once(b: &mut Builder) {
     const RUNNING: u32 = 1;
     const DONE: u32 = 2;
     let [control, function] = parameters();
+    // A machine with store buffers drains for each compare-and-swap, also for one that peeks.
+    let is_stepwise = b.is_stepwise();
+    b.when(is_stepwise, |b| {
+        let seen = b.atomic_load(control, 4, Order::Acquire);
+        let is_done = b.op(seen, Binary::Eq, DONE);
+        b.when(is_done, |b| b.ret(0));
+    });
     let orders = (Order::Acquire, Order::Acquire);
     let (seen, is_first) = b.compare_exchange(control, 0, RUNNING, 4, orders, false);
     b.when(is_first, |b| {

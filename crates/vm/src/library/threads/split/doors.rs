@@ -83,9 +83,8 @@ pub(crate) fn mark(program: &Program, state: &State) -> Option<Mark> {
 impl Program {
     /// Whether it has a lock that could be split.
     pub fn may_split_locks(&self) -> bool {
-        let externals = || self.frontend.symbols().iter().filter(|it| !it.defined);
         self.options().reversals.is_none()
-            && externals().any(|it| DOORS.iter().any(|row| row.0 == it.name))
+            && self.externals().any(|name| DOORS.iter().any(|row| row.0 == name))
             && self.may_synchronise_less()
     }
 }
