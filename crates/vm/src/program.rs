@@ -83,6 +83,8 @@ pub(crate) struct Bodies {
     /// By [`FunctionId`], each linked at its first call.
     linked: Arc<[OnceLock<Body>]>,
     image: Arc<OnceLock<Image>>,
+    /// See [`Program::with_all_sites`].
+    with_all_sites: Arc<OnceLock<Bodies>>,
     /// The functions with no body. Rust has few of them among many thousands.
     externals: Arc<[FunctionId]>,
     has_setjmp: bool,
@@ -109,6 +111,7 @@ impl Bodies {
             optimizer: Arc::new(optimizer),
             linked: symbols.iter().map(|_| OnceLock::new()).collect(),
             image: Arc::default(),
+            with_all_sites: Arc::default(),
             externals: externals.map(|it| it.0).collect(),
             has_setjmp: symbols.iter().any(|it| library::is_setjmp(&it.name)),
             has_kernel_primitives: symbols.iter().any(|it| library::kernel::is_primitive(&it.name)),
@@ -159,7 +162,8 @@ impl Program {
 
     /// The same program, whose sites tell all the calls that an instruction is in.
     pub(crate) fn with_all_sites(&self) -> Self {
-        let bodies = Bodies::new(&*self.frontend, true, self.options.tracks_dependencies);
+        let new = || Bodies::new(&*self.frontend, true, self.options.tracks_dependencies);
+        let bodies = self.bodies.with_all_sites.get_or_init(new).clone();
         Self::with_bodies(self.frontend.clone(), self.options.clone(), bodies)
     }
 

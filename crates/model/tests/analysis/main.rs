@@ -183,6 +183,8 @@ fn each_model_gets_the_fastest_checker_for_its_meaning() {
         (SC.to_owned(), "sc Cpp20"),
         (own("irreflexive (fr | po | co | rf)+"), "sc Cpp20"),
         (TSO.to_owned(), "tso Cpp20"),
+        (TSO.replace("(try ATTEMPT with {})", "{}"), "ProgramOrder synchronises"),
+        (TSO.replace("ATTEMPT", "ATTEMPT & SC"), "ProgramOrder synchronises"),
         (format!("{RC11}acyclic po | rf | co"), "rc11 Cpp20 filtered"),
         (format!("{RA}acyclic po | rf | co | fr"), "rc11 Cpp20 filtered"),
         (PSO.to_owned(), "ProgramOrder synchronises"),

@@ -73,6 +73,10 @@ fn store_buffering_needs_sc_or_a_drain() {
         ("Wx=1 F:ar Ry=0 | Wy=1 F:ar Rx=0", "rc11 ra tso"),
         ("Wx=1 Wz=1:na Ry=0 | Wy=1 Rw=0:na Rx=0", "rc11 ra tso"),
         ("Wx=1 Uz=0>1 Ry=0 | Wy=1 Uw=0>1 Rx=0", "rc11 ra"),
+        ("Wx=1 Cy=0 | Wy=1 Cx=0", "rc11 ra"),
+        ("Wx=1 Cz=0 Ry=0 | Wy=1 Cy=1 Rx=0", "rc11 ra"),
+        ("Wx=1 Cy=0 | Wy=1 Rx=0", "rc11 ra tso"),
+        ("Cz=0 Wx=1 Ry=0 | Wy=1 Cx=0", "rc11 ra tso"),
         ("Wx=1 Rx=1 Ry=0 | Wy=1 Ry=1 Rx=0", "rc11 ra tso"),
     ]);
 }

@@ -2,6 +2,7 @@
 //!
 //! Threads are separated by `|`, and events by spaces. A letter from `w` to `z` is one byte, and an
 //! access gives a digit for each of its bytes: `Wxy=11` stores, `Rx=1` loads, `Ux=1>2` does both,
+//! `Cx=1` is a compare-and-swap that fails,
 //! and `F` is a fence. An order may follow, as in `Rx=1:acq`; `:na` is plain and `:vol` speculative.
 //! Each byte's `co` is the order of its values, and a read's source is the write of its value.
 //! `Rx=1!` reads a source that a plain write replaced. `Ax`, `Dx` and `Hx` allocate, free and retire.
@@ -40,14 +41,16 @@ fn kind(word: &str) -> Kind {
         ("A", _) => return Kind::Allocate { address, size },
         ("D", _) => return Kind::Free { address, size },
         ("H", _) => return Kind::Retire { address, size },
-        ("R", _) => (Some(number(values)), None),
+        ("R" | "C", _) => (Some(number(values)), None),
         ("W", _) => (None, Some(number(values))),
         ("U", Some((old, new))) => (Some(number(old)), Some(number(new))),
         _ => panic!("no event {word}"),
     };
     let chains = (address.0..address.0 + size).filter(|_| matches!(mode, Mode::Atomic(_)));
     let sources = chains.map(|chain| Source { chain: chain as usize, write: None, overwritten });
-    let read = read.map(|value| Read { value, sources: sources.collect(), ..Read::default() });
+    let expected = (letter == "C").then_some(9);
+    let read =
+        read.map(|value| Read { value, sources: sources.collect(), expected, ..Read::default() });
     Kind::Access(Access { address, size, mode, read, written, guarded: false })
 }
 

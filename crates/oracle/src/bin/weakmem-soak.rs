@@ -55,6 +55,9 @@ struct Arguments {
     /// Leave these engines out, as the statistics name them
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = engine, requires = "cross")]
     without: Vec<Engine>,
+    /// Give these engines each program under one of their models, and not under all
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = engine, requires = "cross")]
+    rotate: Vec<Engine>,
     /// How many programs are compiled together
     #[arg(long, value_name = "N", default_value = "2000", requires = "cross")]
     batch: NonZeroU16,
@@ -173,6 +176,7 @@ fn soak_cross(arguments: &Arguments) -> u64 {
     }
     let soak = CrossSoak {
         engines: Engine::ALL.into_iter().filter(|it| !arguments.without.contains(it)).collect(),
+        rotating: arguments.rotate.clone(),
         batch: arguments.batch,
         jobs: arguments.jobs,
         failures: arguments.failures,

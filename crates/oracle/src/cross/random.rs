@@ -233,7 +233,10 @@ impl Maker {
         };
         block.extend(self.chance(28).then(|| self.any()));
         block.extend(self.chance(22).then(|| self.fence()));
-        block.extend((has_plain && receives).then(|| guarded(self.plain())));
+        if has_plain && (receives || self.chance(20)) {
+            let plain = self.plain();
+            block.push(if self.chance(80) { guarded(plain) } else { plain });
+        }
         let last = Statement::Access(self.side(to, out != Edge::FromRead));
         block.push(if self.chance(20) { guarded(last) } else { last });
         block.extend(self.chance(8).then(|| self.any()));

@@ -14,8 +14,9 @@ use statespace::Buffering;
 use std::collections::BTreeSet;
 use unbounded::Direction;
 
-/// `prove` searches only backwards for one seed in so many. In a race the forward search always wins.
-const BACKWARD: u64 = 4;
+/// `prove` searches only backwards for one seed in so many, since in a race the forward search wins.
+/// It is odd, so that it meets each model of an engine that rotates.
+const BACKWARD: u64 = 5;
 
 /// What is held to `litmus` on the test in C: an engine, with the language that it reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

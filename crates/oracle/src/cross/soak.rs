@@ -24,6 +24,8 @@ const STACK: usize = 256 << 20;
 pub struct CrossSoak {
     /// Those that are held to `litmus`.
     pub engines: Vec<Engine>,
+    /// Those of them that get each program under only one of their models.
+    pub rotating: Vec<Engine>,
     /// How many programs are compiled together.
     pub batch: NonZeroU16,
     /// How many batches run at once.
@@ -88,6 +90,16 @@ impl CrossSoak {
         std::mem::take(&mut lock().1)
     }
 
+    fn routes(&self, seed: u64) -> impl Iterator<Item = (Engine, Model)> {
+        self.engines.iter().flat_map(move |&engine| {
+            let mut models = engine.models();
+            if self.rotating.contains(&engine) {
+                models = std::slice::from_ref(&models[seed as usize % models.len()]);
+            }
+            models.iter().map(move |&model| (engine, model))
+        })
+    }
+
     /// Checks one batch, up to so many failures.
     fn check(&self, seeds: Range<u64>, patience: u64) -> (CrossStatistics, Vec<Disagreement>) {
         let (mut statistics, mut cases, mut found) =
@@ -108,19 +120,17 @@ impl CrossSoak {
                     .time(Stage::Compiler(language), || Compiled::new(language, &cases, has_claims))
             })
         });
-        let routes = || {
-            self.engines.iter().flat_map(|&it| it.models().iter().map(move |&model| (it, model)))
-        };
         for (index, case) in cases.iter().enumerate() {
             if found.len() as u64 >= patience {
                 break;
             }
             statistics.add_program(case);
-            found.extend(routes().find_map(|(engine, model)| {
+            found.extend(self.routes(case.seed).find_map(|(engine, model)| {
                 let compiled = engine.language().and_then(|it| compiled[it as usize].as_ref());
                 let route = Route { engine, model, case, compiled, index };
                 let result = statistics.time(Stage::Engine(engine), || guarded(|| route.compare()));
-                let failure = result.map(|it| statistics.add_route(engine, &it)).err()?;
+                let failure =
+                    result.map(|it| statistics.add_route(engine, case.seed, &it)).err()?;
                 Some(Disagreement::new(
                     case.seed,
                     Some((engine, model)),

@@ -17,13 +17,14 @@ pub enum Stage {
     Engine(Engine),
 }
 
-/// What is counted. An engine counts a program once for each model.
+/// What is counted. What is the same counts once for each model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Count {
     /// By place in [`Model::ALL`].
     Outcomes(usize),
     BeyondSc(usize),
     Trait(&'static str),
+    Programs(Engine),
     SameOutcomes(Engine),
     SameError(Engine),
     Skipped(Engine, &'static str),
@@ -38,6 +39,8 @@ pub struct CrossStatistics {
     /// Those of them that failed.
     pub failures: u64,
     hashes: HashSet<u64>,
+    /// The engine and the seed of the last comparison.
+    last: Option<(Engine, u64)>,
     counts: BTreeMap<Count, u64>,
     times: BTreeMap<Stage, Duration>,
 }
@@ -98,7 +101,7 @@ impl CrossStatistics {
         traits.into_iter().for_each(|(name, has)| self.add(Count::Trait(name), has));
     }
 
-    pub(super) fn add_route(&mut self, engine: Engine, agreement: &Agreement) {
+    pub(super) fn add_route(&mut self, engine: Engine, seed: u64, agreement: &Agreement) {
         let count = match *agreement {
             Agreement::Outcomes(reduced) => {
                 for reduction in Reduction::ALL
@@ -113,6 +116,8 @@ impl CrossStatistics {
             Agreement::Skipped(why) => Count::Skipped(engine, why),
         };
         self.add(count, true);
+        let is_first = self.last.replace((engine, seed)) != Some((engine, seed));
+        self.add(Count::Programs(engine), is_first && !matches!(count, Count::Skipped(..)));
     }
 
     pub(super) fn absorb(&mut self, other: CrossStatistics) {
@@ -149,26 +154,25 @@ impl fmt::Display for CrossStatistics {
                 Count::Reduced(name) => {
                     writeln!(f, "{sum} searches of check-c were reduced by {name}")?
                 }
-                Count::BeyondSc(_) | Count::SameOutcomes(_) | Count::SameError(_) => {}
+                Count::BeyondSc(_)
+                | Count::Programs(_)
+                | Count::SameOutcomes(_)
+                | Count::SameError(_) => {}
             }
         }
-        writeln!(f, "{:14} programs  models  same outcomes  same error  ms a program", "")?;
+        writeln!(f, "{:14} programs  same outcomes  same error  ms a program", "")?;
         for (&stage, time) in &self.times {
             let (name, counts) = match stage {
                 Stage::Reference => ("litmus-c", String::new()),
                 Stage::Compiler(Language::C) => ("clang", String::new()),
                 Stage::Compiler(Language::Rust) => ("rustc", String::new()),
                 Stage::Engine(engine) => {
-                    let (models, outcomes, errors) = (
-                        engine.models().len() as u64,
-                        self.compared(engine),
-                        self.get(Count::SameError(engine)),
-                    );
-                    let programs = (outcomes + errors) / models;
-                    (engine.name(), format!("{programs:8} {models:7} {outcomes:14} {errors:11}"))
+                    let counts = [Count::Programs, Count::SameOutcomes, Count::SameError];
+                    let [programs, outcomes, errors] = counts.map(|it| self.get(it(engine)));
+                    (engine.name(), format!("{programs:8} {outcomes:14} {errors:11}"))
                 }
             };
-            writeln!(f, "{name:14} {counts:43} {:13.2}", mean(time.as_micros() as u64) / 1e3)?;
+            writeln!(f, "{name:14} {counts:35} {:13.2}", mean(time.as_micros() as u64) / 1e3)?;
         }
         write!(f, "{} failed", self.failures)
     }

@@ -141,6 +141,11 @@ impl System {
     /// If threads in these states meet a goal: for each of them, the column that it fills.
     pub fn columns(&self, goal: &Goal, states: &[StateId]) -> Option<SmallVec<[Option<usize>; 8]>> {
         let fits = |column: usize, thread: usize| self.has(states[thread], goal.wanted[column]);
+        // Nearly all states fail this, which costs far less than a matching.
+        let is_met = |column| (0..states.len()).any(|thread| fits(column, thread));
+        if !(0..goal.wanted.len()).all(is_met) {
+            return None;
+        }
         matching(goal.wanted.len(), states.len(), fits)
     }
 

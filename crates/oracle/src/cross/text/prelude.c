@@ -16,14 +16,10 @@ struct program {
 extern const struct program programs[];
 extern const uint64_t outcomes[];
 
-static uint64_t memory(unsigned observed) {
-  uint64_t part = 0;
-  if (observed & 16) part = d;
-  if (observed & 8) part = part << 4 | atomic_load_explicit(&w, memory_order_relaxed);
-  if (observed & 4) part = part << 4 | atomic_load_explicit(&z, memory_order_relaxed);
-  if (observed & 2) part = part << 4 | atomic_load_explicit(&y, memory_order_relaxed);
-  if (observed & 1) part = part << 4 | atomic_load_explicit(&x, memory_order_relaxed);
-  return part;
+static atomic_uint *const atomics[] = {&x, &y, &z, &w};
+
+static uint64_t final(unsigned location) {
+  return location == 4 ? d : atomic_load_explicit(atomics[location], memory_order_relaxed);
 }
 
 /* For `check`: each thread's result is its part of the outcome. Nothing in the program looks at one. */
@@ -31,7 +27,10 @@ static void run(const struct program *program) {
   pthread_t threads[4];
   for (unsigned t = 0; t < program->threads; t++) pthread_create(&threads[t], 0, program->thread[t], 0);
   for (unsigned t = 0; t < program->threads; t++) pthread_join(threads[t], 0);
-  pthread_exit((void *)memory(program->observed));
+  uint64_t part = 0;
+  for (unsigned location = 0, bits = 0; location < 5; location++)
+    if (program->observed >> location & 1) part |= final(location) << bits, bits += 4;
+  pthread_exit((void *)part);
 }
 
 static unsigned parts[4];
@@ -48,12 +47,17 @@ static int has_start(const uint64_t *list, unsigned count, uint64_t start, unsig
   return 0;
 }
 
-/* For `prove`: whether the outcome is in a list. It stops at the first part that says no. */
+/* For `prove`: whether the outcome is in a list. It stops at the first value that says no. */
 static int is_listed(const struct program *program, const uint64_t *list, unsigned count) {
   pthread_t threads[4];
   for (uintptr_t t = 0; t < program->threads; t++) pthread_create(&threads[t], 0, report, (void *)t);
   for (unsigned t = 0; t < program->threads; t++) pthread_join(threads[t], 0);
-  uint64_t outcome = memory(program->observed);
+  uint64_t outcome = 0;
+  for (unsigned location = 0, bits = 0; location < 5; location++)
+    if (program->observed >> location & 1) {
+      outcome |= final(location) << bits, bits += 4;
+      if (!has_start(list, count, outcome, bits)) return 0;
+    }
   for (unsigned t = 0; has_start(list, count, outcome, 16 + 12 * t); t++) {
     if (t == program->threads) return 1;
     outcome |= (uint64_t)parts[t] << (16 + 12 * t);
