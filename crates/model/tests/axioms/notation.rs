@@ -2,8 +2,8 @@
 //!
 //! Threads are separated by `|`, and events by spaces. A letter from `w` to `z` is one byte, and an
 //! access gives a digit for each of its bytes: `Wxy=11` stores, `Rx=1` loads, `Ux=1>2` does both,
-//! `Cx=1` is a compare-and-swap that fails,
-//! and `F` is a fence. An order may follow, as in `Rx=1:acq`; `:na` is plain and `:vol` speculative.
+//! `Cx=1` is a compare-and-swap that fails, and `F` is a fence. An order may follow, as in `Rx=1:acq`;
+//! `:na` is plain and `:vol` speculative.
 //! Each byte's `co` is the order of its values, and a read's source is the write of its value.
 //! `Rx=1!` reads a source that a plain write replaced. `Ax`, `Dx` and `Hx` allocate, free and retire.
 
