@@ -16,6 +16,12 @@
 
 #define __LKMM(kind, name) __LKMM_ON(kind, name, 0)
 
+/* Whether a try that only loads on x86 when it fails must start with that load. */
+#ifdef __cplusplus
+extern "C"
+#endif
+int __lkmm_loads_first(void);
+
 /* A trace shows the line that called such a function. */
 #define __LKMM_FUNCTION static __inline__ __attribute__((__nodebug__, __unused__))
 

@@ -71,9 +71,9 @@
  * it did. With no loop, later stores get no control dependency from a call that changes nothing. */
 #define __LKMM_ADD_IF(name, T, guess, test, addend)                                    \
   __extension__({                                                                      \
-    T old = (guess);                                                                   \
     T *at = &v->counter;                                                               \
-    if (!__LKMM_TRY_CMPXCHG(__FULL, name, at, &old, old + (addend)) && (test))         \
+    T old = __lkmm_loads_first() ? __atomic_load_n(at, __ATOMIC_RELAXED) : (guess);    \
+    if ((test) && !__LKMM_TRY_CMPXCHG(__FULL, name, at, &old, old + (addend)) && (test)) \
       __VERIFIER_assume(__LKMM_TRY_CMPXCHG(__FULL, name, at, &old, old + (addend)));   \
     old;                                                                               \
   })

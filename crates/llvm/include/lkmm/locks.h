@@ -26,7 +26,14 @@ __LKMM_FUNCTION void spin_lock(spinlock_t *lock) {
   __lkmm_spin_lock(lock);
 }
 
+__LKMM_FUNCTION int spin_is_locked(spinlock_t *lock) {
+  __LKMM_ON(__IS_LOCKED, spin_is_locked, lock);
+  return __atomic_load_n(&lock->__locked, __ATOMIC_RELAXED) != 0;
+}
+
 __LKMM_FUNCTION int spin_trylock(spinlock_t *lock) {
+  if (__lkmm_loads_first() && spin_is_locked(lock))
+    return 0;
   __LKMM(__LOCK, spin_trylock);
   return __lkmm_spin_trylock(lock) == 0;
 }
@@ -34,11 +41,6 @@ __LKMM_FUNCTION int spin_trylock(spinlock_t *lock) {
 __LKMM_FUNCTION void spin_unlock(spinlock_t *lock) {
   __LKMM(__UNLOCK, spin_unlock);
   __lkmm_spin_unlock(lock);
-}
-
-__LKMM_FUNCTION int spin_is_locked(spinlock_t *lock) {
-  __LKMM_ON(__IS_LOCKED, spin_is_locked, lock);
-  return __atomic_load_n(&lock->__locked, __ATOMIC_RELAXED) != 0;
 }
 
 #define spin_lock_bh spin_lock

@@ -3,7 +3,7 @@
 //! Each calls an external function named `__lkmm.__KIND.primitive`. For a fence that call is all there
 //! is. An access follows it as an ordinary atomic one, or as a call of the library's spin lock.
 
-use super::Native;
+use super::{Body, Native, Table};
 use crate::kernel::Primitive;
 use crate::machine::{Flow, Machine};
 use crate::state::Section;
@@ -50,6 +50,10 @@ const ORDERS: &[(&str, Order)] = &[
     ("RELEASE", Order::Release),
     ("FULL", Order::SeqCst),
 ];
+
+/// A machine with store buffers drains for each compare-and-swap. So there a primitive that
+/// [peeks](crate::Atomic::peeks) has to make its load by itself.
+pub(super) const TABLE: Table = &[("__lkmm_loads_first", Body::Rust(|m| Ok(m.is_stepwise.into())))];
 
 /// The kernel's spin locks are those of the library, under their own names.
 pub(super) const ALIASES: &[(&str, &str)] = &[

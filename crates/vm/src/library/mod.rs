@@ -68,7 +68,7 @@ const TABLES: &[&[Table]] = &[
     &[backoff::TABLE, panics::TABLE, cpp::TABLE, loom::TABLE, client::TABLE],
     threads::TABLES,
     libc::TABLES,
-    &[assists::TABLE],
+    &[assists::TABLE, kernel::TABLE],
 ];
 
 /// The first call of a thread.

@@ -5,7 +5,7 @@ use crate::{AnyModel, Checker, Diagnostic, Loaded, Settings, Volatile};
 use cluster::{Digest, Identity};
 use linearize::{BuiltIn, Specification, Task};
 use llvm::Compiled;
-use model::{Sequences, Tuned};
+use model::{Model, Sequences, Tuned};
 use serde::{Deserialize, Serialize};
 use std::ffi::OsString;
 use std::sync::Arc;
@@ -86,6 +86,8 @@ impl Question {
 /// The same for two models only if they are explored alike.
 pub fn axioms((choice, model): (&ModelChoice, &AnyModel)) -> String {
     let tuned = |Tuned { model, sequences }| match sequences {
+        // Plain `tso` in a file stands for a model in which such a try is only a load.
+        _ if model == Model::Tso => "tso, in which a failed compare-and-swap drains".to_owned(),
         Sequences::Cpp20 => model.name().to_owned(),
         Sequences::Cpp11 => format!("{} with C++11's release sequences", model.name()),
     };

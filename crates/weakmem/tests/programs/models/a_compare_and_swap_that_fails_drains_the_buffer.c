@@ -11,6 +11,9 @@
 // check --model tso -- -DCMPXCHG => ok
 // check --model tso -- -DADD_UNLESS => assertion
 // check --model tso -- -DSPIN_TRYLOCK => assertion
+// check --engine stateful -- -DCMPXCHG => ok
+// check --engine stateful -- -DADD_UNLESS => assertion
+// check --engine stateful -- -DSPIN_TRYLOCK => assertion
 #include "../test.h"
 #include <lkmm.h>
 
