@@ -12,6 +12,7 @@ mod litmus;
 mod loom;
 mod outcomes;
 mod proofs;
+mod reading;
 mod run;
 mod spread;
 mod tables;
@@ -62,6 +63,8 @@ enum Mode {
     Outcomes(outcomes::Arguments),
     /// Time `weakmem prove` beside Memorax
     Proofs(proofs::Arguments),
+    /// Measure how the cost of reading each format grows with its size
+    Reading(reading::Arguments),
     /// Simulate `--cluster` with many workers, from the CPU time of each unit
     Spread(spread::Arguments),
     /// Time `weakmem monitor` beside Axe
@@ -80,6 +83,7 @@ fn main() -> Result<()> {
         Some(Mode::Loom(loom)) => return loom::run(loom, &root, &binary()?),
         Some(Mode::Outcomes(it)) => return outcomes::run(it, &root, &binary()?),
         Some(Mode::Proofs(proofs)) => return proofs::run(proofs, &root, &binary()?),
+        Some(Mode::Reading(it)) => return reading::run(it, &binary()?),
         Some(Mode::Spread(spread)) => return spread::run(spread),
         Some(Mode::Traces(traces)) => return traces::run(traces, &binary()?),
         None => {}

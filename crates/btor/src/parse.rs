@@ -6,6 +6,9 @@ use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 use source::Diagnostic;
 
+/// The most room that a system takes, in nodes. Each 512 bits of a constant count as one more.
+const MOST_NODES: usize = 1 << 22;
+
 type Parsed<T> = Result<T, String>;
 
 #[derive(Clone, Copy)]
@@ -18,6 +21,9 @@ enum Entry {
 struct Reader<'t> {
     system: System,
     entries: FxHashMap<u64, Entry>,
+    /// How many nodes are counted, and their room.
+    counted: usize,
+    room: usize,
     /// The rest of the line.
     words: std::str::SplitWhitespace<'t>,
 }
@@ -25,12 +31,15 @@ struct Reader<'t> {
 /// Reads a system. `file` is for messages.
 pub fn parse(file: &str, text: &str) -> Result<System, Diagnostic> {
     let (system, entries) = Default::default();
-    let mut reader = Reader { system, entries, words: "".split_whitespace() };
-    for (line, number) in text.trim_start_matches('\u{feff}').lines().zip(1..) {
+    let mut reader = Reader { system, entries, counted: 0, room: 0, words: "".split_whitespace() };
+    for (line, number) in source::without_mark(text).lines().zip(1..) {
         let line = line.split(';').next().unwrap_or_default();
         if !line.trim().is_empty() {
             reader.words = line.split_whitespace();
-            reader.line().map_err(|cause| Diagnostic::at(file, number, cause))?;
+            reader
+                .line()
+                .and_then(|()| reader.count())
+                .map_err(|cause| Diagnostic::at(file, number, cause))?;
         }
     }
     Ok(reader.system)
@@ -70,6 +79,21 @@ impl<'t> Reader<'t> {
 
     fn is_word(&self, node: Node) -> bool {
         self.system.sort(node).index.is_none()
+    }
+
+    /// One short line can stand for thousands of nodes, or of bits.
+    fn count(&mut self) -> Parsed<()> {
+        for node in (self.counted..self.system.size()).map(|it| Node(it as u32)) {
+            self.counted += 1;
+            self.room += match self.system.operation(node) {
+                Operation::Constant(value) => 1 + value.bits() as usize / 512,
+                _ => 1,
+            };
+        }
+        if self.room > MOST_NODES {
+            return Err(format!("the system has more than {MOST_NODES} nodes"));
+        }
+        Ok(())
     }
 
     fn line(&mut self) -> Parsed<()> {
@@ -157,7 +181,10 @@ impl<'t> Reader<'t> {
     fn literal(&mut self, radix: u32, width: u32) -> Parsed<BigUint> {
         let word = self.word("its value")?;
         let digits = word.strip_prefix('-').filter(|_| radix == 10);
-        let value = BigUint::parse_bytes(digits.unwrap_or(word).as_bytes(), radix)
+        // Reading a decimal takes quadratic time.
+        let value = Some(digits.unwrap_or(word))
+            .filter(|it| it.trim_start_matches('0').len() <= Sort::WIDEST as usize)
+            .and_then(|it| BigUint::parse_bytes(it.as_bytes(), radix))
             .filter(|it| it.bits() <= width.into())
             .ok_or_else(|| format!("`{word}` is no number of {width} bits in base {radix}"))?;
         Ok(if digits.is_some() { ones(width) + 1u8 - value } else { value })

@@ -136,6 +136,11 @@ impl System {
         (0..self.nodes.len() as u32).map(Node)
     }
 
+    /// How many nodes it has.
+    pub(crate) fn size(&self) -> usize {
+        self.nodes.len()
+    }
+
     /// The type of a node.
     pub fn sort(&self, node: Node) -> Sort {
         self.nodes[node.index()].1

@@ -23,8 +23,11 @@ pub(crate) fn tokens(
     names: &mut Names,
     dialect: Dialect,
 ) -> Result<Vec<Token>, Mistake> {
-    split(file, text, names, dialect, Nesting::Always)
-        .or_else(|mistake| split(file, text, names, dialect, Nesting::NotInC).map_err(|_| mistake))
+    let first = split(file, text, names, dialect, Nesting::Always);
+    if first.is_ok() || !text.contains("(*(") {
+        return first;
+    }
+    split(file, text, names, dialect, Nesting::NotInC).or(first)
 }
 
 fn split(
@@ -45,6 +48,7 @@ fn split(
         let (kind, length) = piece(&text[at..], names, dialect, nesting)
             .map_err(|message| (span(at, first.len_utf8()), message))?;
         tokens.extend(kind.map(|kind| Token { kind, span: span(at, length) }));
+        source::check_tokens(tokens.len()).map_err(|message| (span(at, length), message))?;
         at += length;
     }
     // An error at the end is best shown on the last line that says something.

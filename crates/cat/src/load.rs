@@ -1,18 +1,17 @@
 //! Finding a model's files, and splicing them into one tree.
 
-use crate::parse::{Header, Parser};
+use crate::parse::{Header, OUTSIDE, Parser};
 use crate::token::Kind;
 use crate::{Dialect, File, FileId, Span, Statement, Syntax, Variants, dialect, lex, standard};
-use source::Diagnostic;
-use std::io::{self, Read};
+use source::{Diagnostic, FileKind, Includes, Nesting};
+use std::io;
+use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 
 /// How many files may be open inside each other.
 const DEPTH_LIMIT: usize = 50;
 /// How many files a model may read, counting each time that one is included.
 const FILE_LIMIT: usize = 2000;
-/// How many bytes those files may have in all.
-const SIZE_LIMIT: usize = 16 << 20;
 
 /// What a model of Memalloy's takes for granted, and what its `withsc` adds.
 const MEMALLOY: [Origin; 2] = [
@@ -85,35 +84,37 @@ impl Library {
         variants: &Variants,
     ) -> Result<Syntax, Diagnostic> {
         let syntax = Syntax { dialect, ..Syntax::default() };
-        let mut loader = Loader { library: self, variants, syntax, open: Vec::new(), size: 0 };
+        let includes = Includes::new(FileKind::Cat, FILE_LIMIT);
+        let mut loader =
+            Loader { library: self, variants, syntax, open: Vec::new(), includes, tokens: 0 };
         let mut statements = Vec::new();
         for origin in base {
-            loader.read(self.open(origin)?, 0, &mut statements)?;
+            loader.read(self.open(origin)?, OUTSIDE, &mut statements)?;
         }
         let is_ours = matches!(main, Origin::Text { .. }) || dialect == Dialect::Memalloy;
         let own = if is_ours { Home::Program } else { Home::Standard };
-        let prelude = self.find("stdlib.cat", &own).map_err(Diagnostic::new)?;
-        loader.read(prelude, 0, &mut statements)?;
+        let prelude = self.find("stdlib.cat", &own)?;
+        loader.read(prelude, OUTSIDE, &mut statements)?;
         for origin in before {
-            loader.read(self.open(origin)?, 0, &mut statements)?;
+            loader.read(self.open(origin)?, OUTSIDE, &mut statements)?;
         }
         let Header { architecture, head, title, catdep } =
-            loader.read(self.open(main)?, 0, &mut statements)?;
+            loader.read(self.open(main)?, OUTSIDE, &mut statements)?;
         for origin in after {
-            loader.read(self.open(origin)?, 0, &mut statements)?;
+            loader.read(self.open(origin)?, OUTSIDE, &mut statements)?;
         }
         Ok(Syntax { title, architecture, head, catdep, statements, ..loader.syntax })
     }
 
     fn open(&self, origin: &Origin) -> Result<Found, Diagnostic> {
         match origin {
-            Origin::File(name) => self.find(name, &Home::Standard).map_err(Diagnostic::new),
+            Origin::File(name) => self.find(name, &Home::Standard),
             Origin::Text { name, text } => Ok(Found::new(name, text, Home::Program)),
         }
     }
 
     /// Looks for the file that a file in `home` calls `name`.
-    fn find(&self, name: &str, home: &Home) -> Result<Found, String> {
+    fn find(&self, name: &str, home: &Home) -> Result<Found, Diagnostic> {
         let embedded = |home| {
             standard::text(name).map(|text| Found::new(&format!("<library>/{name}"), text, home))
         };
@@ -128,29 +129,33 @@ impl Library {
         let beside = if let Home::Folder(folder) = home { Some(folder) } else { None };
         for folder in [&PathBuf::new()].into_iter().chain(folders).chain(beside) {
             let path = folder.join(name);
-            match read(&path) {
-                Ok(found) => return Ok(found),
+            match path.metadata() {
                 Err(error) if is_absent(&error) => {}
-                Err(error) => return Err(format!("cannot read {}: {error}", path.display())),
+                Ok(it) if it.is_dir() => {}
+                // The second reading would be empty, and so allow everything.
+                Ok(it) if it.file_type().is_fifo() => {
+                    let message = "a model is read more than once, so it cannot be a pipe";
+                    return Err(Diagnostic::at(path.to_string_lossy(), 0, message));
+                }
+                _ => return read(&path),
             }
         }
         embedded(Home::Standard).ok_or_else(|| {
-            format!("cannot find {name}; name its folder with -I if it is not in the current one")
+            Diagnostic::new(format!(
+                "cannot find {name}; name its folder with -I if it is not in the current one"
+            ))
         })
     }
 }
 
 fn is_absent(error: &io::Error) -> bool {
     use io::ErrorKind::*;
-    matches!(error.kind(), NotFound | NotADirectory | IsADirectory)
+    matches!(error.kind(), NotFound | NotADirectory)
 }
 
-/// Reads no more than it takes to see that the file is too large.
-fn read(path: &Path) -> io::Result<Found> {
-    let mut bytes = Vec::with_capacity(8 << 10);
-    std::fs::File::open(path)?.take(SIZE_LIMIT as u64 + 1).read_to_end(&mut bytes)?;
-    let folder = path.parent().map(Path::to_owned).unwrap_or_default();
-    Ok(Found::new(&path.to_string_lossy(), &String::from_utf8_lossy(&bytes), Home::Folder(folder)))
+fn read(path: &Path) -> Result<Found, Diagnostic> {
+    let file = File { path: path.to_string_lossy().into_owned(), text: FileKind::Cat.read(path)? };
+    Ok(Found { file, home: Home::Folder(path.parent().map(Path::to_owned).unwrap_or_default()) })
 }
 
 /// Where a file was found, which decides where its includes are looked for.
@@ -170,7 +175,7 @@ struct Found {
 
 impl Found {
     fn new(path: &str, text: &str, home: Home) -> Self {
-        let text = text.trim_start_matches('\u{feff}').to_owned();
+        let text = source::without_mark(text).to_owned();
         Self { file: File { path: path.to_owned(), text }, home }
     }
 }
@@ -183,22 +188,23 @@ pub(crate) struct Loader<'l> {
     pub syntax: Syntax,
     /// The files being parsed, the outermost first.
     open: Vec<(FileId, Home)>,
-    /// The bytes read so far.
-    size: usize,
+    includes: Includes,
+    /// How many those files have together.
+    tokens: usize,
 }
 
 impl Loader<'_> {
     /// Adds the statements of the file `name`, which the innermost open file includes at `span`,
-    /// inside `depth` nodes of the tree.
+    /// at this depth of the tree.
     pub fn include(
         &mut self,
         name: &str,
         span: Span,
-        depth: usize,
+        nesting: Nesting,
         into: &mut Vec<Statement>,
     ) -> Result<(), Diagnostic> {
         let found = self.admit(name).map_err(|message| self.syntax.diagnostic(span, message))?;
-        self.read(found, depth, into).map(drop)
+        self.read(found, nesting, into).map(drop)
     }
 
     /// Finds a file to include, unless that would go on for ever or pass a limit.
@@ -206,11 +212,9 @@ impl Loader<'_> {
         if self.open.len() >= DEPTH_LIMIT {
             return Err(format!("includes are nested more than {DEPTH_LIMIT} deep"));
         }
-        if self.syntax.files.len() >= FILE_LIMIT {
-            return Err(format!("the model includes more than {FILE_LIMIT} files"));
-        }
+
         let home = self.open.last().map_or(&Home::Standard, |(_, home)| home);
-        let found = self.library.find(name, home)?;
+        let found = self.library.find(name, home).map_err(|it| it.to_string())?;
         let open = self.open.iter().map(|(id, _)| self.syntax.files[id.0 as usize].path.as_str());
         let cycle: Vec<_> = open.skip_while(|&path| path != found.file.path).collect();
         match cycle.first() {
@@ -222,24 +226,23 @@ impl Loader<'_> {
     fn read(
         &mut self,
         Found { file, home }: Found,
-        depth: usize,
+        nesting: Nesting,
         into: &mut Vec<Statement>,
     ) -> Result<Header, Diagnostic> {
-        self.size += file.text.len();
-        if self.size > SIZE_LIMIT {
-            let message = format!("the model is larger than {} MiB", SIZE_LIMIT >> 20);
-            return Err(Diagnostic::at(file.path, 0, message));
-        }
+        self.includes.add(&file.path, &file.text)?;
         let id = FileId(self.syntax.files.len() as u32);
         let dialect = if home == Home::Program { Dialect::Herd } else { self.syntax.dialect };
         let tokens = lex::tokens(id, &file.text, &mut self.syntax.names, dialect);
         self.syntax.files.push(file);
         let tokens = tokens.map_err(|(span, message)| self.syntax.diagnostic(span, message))?;
+        self.tokens += tokens.len();
+        source::check_tokens(self.tokens)
+            .map_err(|it| self.syntax.diagnostic(tokens[0].span, it))?;
         let atom = self.syntax.names.find("atom").filter(|_| dialect == Dialect::Memalloy);
         self.syntax.pairs_updates |=
             atom.is_some_and(|it| tokens.iter().any(|token| token.kind == Kind::Name(it)));
         self.open.push((id, home));
-        let header = Parser::new(self, tokens, depth).file(into)?;
+        let header = Parser::new(self, tokens, nesting).file(into)?;
         self.open.pop();
         Ok(header)
     }

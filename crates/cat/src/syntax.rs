@@ -56,7 +56,7 @@ impl Syntax {
         let text = &self.files[span.file.0 as usize].text;
         let quote = crate::excerpt::underlined(text, span.start as usize..span.end as usize);
         let message = format!("{}\n{quote}", message.into());
-        Diagnostic { location: Some(self.location(span)), message }
+        Diagnostic { location: Some(self.location(span)), ..Diagnostic::new(message) }
     }
 }
 

@@ -8,7 +8,7 @@ use crate::about;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
-use source::Diagnostic;
+use source::{Diagnostic, FileKind};
 use std::ffi::OsString;
 use std::fs::{self, File, Permissions};
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -122,7 +122,7 @@ pub fn remove_drafts(path: &Path) {
 /// `None` if there is no such file.
 pub fn read<T: DeserializeOwned>(path: &Path, kind: Kind) -> Result<Option<T>, Diagnostic> {
     let (name, unreadable) =
-        (kind.name(), |it: io::Error| about(path, format!("cannot read it: {it}")));
+        (kind.name(), |it: io::Error| Diagnostic::unreadable(&path.to_string_lossy(), &it));
     match fs::metadata(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
         Ok(it) if !it.is_file() => {
@@ -130,7 +130,7 @@ pub fn read<T: DeserializeOwned>(path: &Path, kind: Kind) -> Result<Option<T>, D
         }
         _ => {}
     }
-    let mut file = BufReader::new(File::open(path).map_err(unreadable)?);
+    let mut file = BufReader::new(FileKind::Stored.open(path)?.0);
     let mut line = || {
         let mut line = Vec::new();
         file.by_ref().take(LINE_BYTES).read_until(b'\n', &mut line).map_err(unreadable)?;
@@ -159,5 +159,10 @@ pub fn read<T: DeserializeOwned>(path: &Path, kind: Kind) -> Result<Option<T>, D
         return Err(damaged());
     }
     let value = ciborium::de::from_reader_with_recursion_limit(&body[..], MOST_NESTING);
-    value.map(Some).map_err(|_| damaged())
+    value.map(Some).map_err(|error| match error {
+        ciborium::de::Error::RecursionLimitExceeded => {
+            about(path, source::TooDeep(MOST_NESTING as u32).to_string())
+        }
+        _ => damaged(),
+    })
 }

@@ -2,7 +2,7 @@
 
 use crate::ir::{Offset, Provenance, Text};
 use crate::{Request, cpp, headers};
-use source::Diagnostic;
+use source::{Diagnostic, FileKind};
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -62,12 +62,14 @@ pub fn read(request: &Request) -> Result<(Vec<Text>, String), Diagnostic> {
         let Some(file) = request.files.get(index) else {
             return runtime.map(|compiler| compiler.compile_part(core[index - kinds.len()]));
         };
-        let output = match &compiler {
-            _ if is_rust(file) => return Some(crate::rust::compile(file, &request.flags)),
-            Some(compiler) if kinds[index] == Provenance::Compiled => compiler.compile(file),
-            _ => fs::read(file).map(|it| (it, String::new())).map_err(|it| unreadable(file, &it)),
-        };
-        Some(output.map(|(bytes, messages)| (text(file, kinds[index], bytes), messages)))
+        let text = |content| Text::new(file.display().to_string(), kinds[index], content);
+        Some(match &compiler {
+            _ if is_rust(file) => crate::rust::compile(file, &request.flags),
+            Some(compiler) if kinds[index] == Provenance::Compiled => {
+                compiler.compile(file).map(|(bytes, messages)| (compiled(file, bytes), messages))
+            }
+            _ => FileKind::Ir.read(file).map(|it| (text(it), String::new())),
+        })
     });
     let mut outputs = outputs.into_iter().flatten().collect::<Result<Vec<_>, _>>()?;
     if let Some(compiler) = runtime {
@@ -93,10 +95,10 @@ pub fn rule(request: &Request, file: &Path) -> Option<String> {
     Some(String::from_utf8_lossy(&rule).replace(&*own, "<weakmem>"))
 }
 
-fn text(file: &Path, kind: Provenance, bytes: Vec<u8>) -> Text {
+fn compiled(file: &Path, bytes: Vec<u8>) -> Text {
     let content = String::from_utf8(bytes)
         .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
-    Text::new(file.display().to_string(), kind, content)
+    Text::new(file.display().to_string(), Provenance::Compiled, content)
 }
 
 /// A module without its first lines, which name the temporary file that it was made from.
@@ -116,7 +118,7 @@ fn about(file: &Path, message: impl Into<String>) -> Diagnostic {
 fn unreadable(file: &Path, error: &io::Error) -> Diagnostic {
     match error.kind() {
         io::ErrorKind::NotFound => about(file, "no such file"),
-        _ => about(file, format!("cannot read it: {error}")),
+        _ => Diagnostic::unreadable(&file.to_string_lossy(), error),
     }
 }
 
@@ -236,7 +238,7 @@ impl<'a> Compiler<'a> {
         let (bytes, messages) = self
             .run(&file, cpp::target_flags(self.flags), cpp::RUNTIME_FLAGS)
             .map_err(|error| about(&name, error.message))?;
-        Ok((text(&name, Provenance::Compiled, unnamed(bytes)), messages))
+        Ok((compiled(&name, unnamed(bytes)), messages))
     }
 
     fn run(

@@ -24,10 +24,7 @@ pub use murphi::Mark;
 pub use outcome::*;
 pub use product::Pass;
 
-use source::Diagnostic;
-
-/// The longest model, in bytes.
-pub const MOST_BYTES: usize = 1 << 20;
+use source::{Diagnostic, FileKind};
 
 /// A model in Murphi, of the class for which [`check`] is complete.
 #[derive(Debug)]
@@ -44,11 +41,7 @@ impl Protocol {
     /// # Errors
     /// The text is not Murphi, a mark is missing or misplaced, or the protocol looks at data.
     pub fn parse(file: &str, text: &str, defines: &[(String, String)]) -> Result<Self, Diagnostic> {
-        if text.len() > MOST_BYTES {
-            let message = format!("the model is larger than {} MiB", MOST_BYTES >> 20);
-            return Err(Diagnostic::at(file, 0, message));
-        }
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let text = FileKind::Murphi.admit(file, text)?.replace("\r\n", "\n");
         let text =
             text.replace('\r', "\n").replace(|it: char| it != '\n' && it.is_whitespace(), " ");
         let refused = |it: murphi::Refusal| Diagnostic::at(file, it.line, it.message);

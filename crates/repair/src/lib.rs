@@ -22,4 +22,6 @@ mod text;
 pub use locks::{End, Repairs, repair};
 pub use mend::{Check, Goal, Job, Mending, Progress, mend};
 pub use search::{Doubt, Effort};
+#[doc(hidden)]
+pub use text::count_places;
 pub use text::patch::{Change, Patch, Revision};

@@ -2,7 +2,7 @@
 
 use crate::text::File;
 use llvm::{Language, Mapped, Request};
-use source::Diagnostic;
+use source::{Diagnostic, FileKind};
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
@@ -80,7 +80,7 @@ impl Sources {
         let list = String::from_utf8_lossy(&fs::read(list).unwrap_or_default()).into_owned();
         let mut sources = Sources { request: request.clone(), files: Vec::new() };
         for file in request.files.iter().filter(|it| !is_text(it)) {
-            sources.add(file).map_err(|error| about(file, format!("cannot read it: {error}")))?;
+            sources.add(file)?;
         }
         for file in listed(&list, is_rust(request)) {
             // The headers that come with weakmem are gone by now.
@@ -95,9 +95,12 @@ impl Sources {
         Ok((sources, mapped))
     }
 
-    fn add(&mut self, path: &Path) -> io::Result<()> {
+    fn add(&mut self, path: &Path) -> Result<(), Diagnostic> {
         if self.find(path).is_none() {
-            let (canonical, text) = (path.canonicalize()?, fs::read(path)?);
+            let text = FileKind::Code.read_bytes(path)?;
+            let canonical = path
+                .canonicalize()
+                .map_err(|it| Diagnostic::unreadable(&path.to_string_lossy(), &it))?;
             let has = |wanted| self.request.files.iter().any(|it| language(it) == Some(wanted));
             let language =
                 language(path).filter(|_| self.request.files.iter().any(|it| it == path));

@@ -88,9 +88,13 @@ fn step(step: Step) -> Value {
 
 /// The object for a run that was refused, and so has no verdict.
 pub fn refusal_json(diagnostic: &Diagnostic) -> String {
+    format!("{:#}\n", refusal(diagnostic))
+}
+
+pub(crate) fn refusal(diagnostic: &Diagnostic) -> Value {
     let mut object = json!({"verdict": null, "bounds": [], "message": diagnostic.to_string()});
     place(&mut object, diagnostic.location.as_ref());
-    format!("{object:#}\n")
+    object
 }
 
 pub(crate) fn place(object: &mut Value, location: Option<&Location>) {

@@ -6,7 +6,6 @@ use crate::words::{at, counted, grouped, harmless};
 use anstyle::{AnsiColor, Style};
 use graph::{Verdict, Witness};
 use source::{Diagnostic, Location};
-use std::io::{BufRead, BufReader};
 
 /// A trace of up to so many steps is shown whole.
 const WHOLE_TRACE: usize = 80;
@@ -269,11 +268,8 @@ fn shown(steps: &[&Step]) -> Vec<usize> {
 }
 
 fn source_line(location: &Location) -> Option<String> {
-    // A `#line` directive can name anything, and a pipe or a device might never end.
-    std::fs::metadata(&location.file).ok().filter(std::fs::Metadata::is_file)?;
-    let file = BufReader::new(std::fs::File::open(&location.file).ok()?);
-    let line = file.split(b'\n').nth(location.line.checked_sub(1)? as usize)?.ok()?;
-    Some(String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').trim().to_owned())
+    let mut lines = source::quotable_lines(location.file.as_ref())?;
+    Some(lines.nth(location.line.checked_sub(1)? as usize)?.trim_start().to_owned())
 }
 
 pub fn clipped(text: &str) -> String {

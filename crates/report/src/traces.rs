@@ -217,6 +217,17 @@ pub fn json(model: &str, answers: &[Answer], cut: Option<&Cut>) -> String {
         (object["reason"], object["message"]) =
             (reason(cut).0.into(), cut_text(cut, answers.len()).into());
     }
+    with_answers(object, answers)
+}
+
+/// The object of a run that bad input has ended, with the answers before that.
+pub fn refusal_json(model: &str, answers: &[Answer], refusal: &source::Diagnostic) -> String {
+    let mut object = crate::json::refusal(refusal);
+    object["model"] = model.into();
+    with_answers(object, answers)
+}
+
+fn with_answers(mut object: Value, answers: &[Answer]) -> String {
     let answer = |it: &Answer| {
         let mut object =
             json!({"line": it.line, "operations": it.operations, "allowed": it.is_allowed});

@@ -48,10 +48,7 @@ fn line_breaks(text: &[u8]) -> u32 {
 
 /// They end in one of [`Class::End`].
 pub fn tokens(source: &[u8]) -> Result<Vec<Token<'_>>> {
-    if source.starts_with(b"\xff\xfe") || source.starts_with(b"\xfe\xff") {
-        return Err(Error(1, "the file is in UTF-16: save it as UTF-8".into()));
-    }
-    let mut rest = source.strip_prefix("\u{feff}".as_bytes()).unwrap_or(source);
+    let mut rest = source::unmarked(source).map_err(|cause| Error(1, cause.into()))?;
     let (mut tokens, mut line) = (Vec::<Token>::new(), 1);
     while let Some(&first) = rest.first() {
         let run =
@@ -84,6 +81,7 @@ pub fn tokens(source: &[u8]) -> Result<Vec<Token<'_>>> {
         match class {
             Some(class) => {
                 let text = std::str::from_utf8(text).expect("a token is ASCII");
+                source::check_tokens(tokens.len() + 1).map_err(|it| Error(line, it))?;
                 tokens.push(Token { class, text, line, offset });
             }
             None => line += line_breaks(text),

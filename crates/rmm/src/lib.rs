@@ -16,11 +16,10 @@ mod syntax;
 
 pub use program::{Program, Write};
 
-/// The largest file, in bytes.
-pub const MOST_BYTES: u64 = 16 << 20;
+use source::{MOST_TOKENS, Nesting};
 
-/// The most tokens, after macros and `process(n)` are expanded.
-const MOST_TOKENS: usize = 1 << 22;
+/// The most registers times tokens, over all processes. Each statement knows which registers are live.
+const MOST_LIVENESS: usize = 1 << 26;
 
 /// The most processes.
 const MOST_PROCESSES: usize = 1 << 10;
@@ -29,7 +28,7 @@ const MOST_PROCESSES: usize = 1 << 10;
 const MOST_VALUES: usize = 1 << 12;
 
 /// How deep statements, brackets and calls of macros nest.
-const DEEPEST: usize = 256;
+const OUTSIDE: Nesting = Nesting::new(256);
 
 /// Why a text is refused, and at which line.
 #[derive(Debug)]

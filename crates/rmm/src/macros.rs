@@ -1,8 +1,9 @@
 //! `macro m(a, b) ... endmacro`. A call is replaced token by token, after its arguments are expanded.
 
 use crate::lexer::{Class, Token};
-use crate::{DEEPEST, MOST_TOKENS, Result};
+use crate::{MOST_TOKENS, OUTSIDE, Result};
 use rustc_hash::FxHashMap;
+use source::Nesting;
 
 struct Macro<'a> {
     parameters: FxHashMap<&'a str, usize>,
@@ -83,18 +84,16 @@ impl<'a> Expander<'a> {
         &mut self,
         name: Token,
         rest: &mut &[Token<'a>],
-        depth: usize,
+        nesting: Nesting,
     ) -> Result<Vec<Token<'a>>> {
         if self.active.contains(&name.text) {
             return name.error(format!("the macro `{}` is recursive", name.text));
         }
-        if depth == DEEPEST {
-            return name.error(format!("calls of macros nest more than {DEEPEST} deep"));
-        }
+
         let mut values = Vec::new();
         for argument in arguments(name, rest)? {
             let mut value = Vec::new();
-            self.expand(argument, &mut value, depth + 1)?;
+            self.expand(argument, &mut value, nesting)?;
             values.push(value);
         }
         let Macro { parameters, body } = &self.macros[name.text];
@@ -120,7 +119,7 @@ impl<'a> Expander<'a> {
         &mut self,
         mut rest: &[Token<'a>],
         out: &mut Vec<Token<'a>>,
-        depth: usize,
+        nesting: Nesting,
     ) -> Result<()> {
         if let Some(&first) = rest.first() {
             self.spend(rest.len(), first)?;
@@ -130,9 +129,10 @@ impl<'a> Expander<'a> {
                 "macro" => self.define(token, &mut rest)?,
                 "endmacro" => return token.error("`endmacro` without a `macro`"),
                 name if opens(rest) && self.macros.contains_key(name) => {
-                    let body = self.call(token, &mut rest, depth)?;
+                    let inside = nesting.inside().or_else(|it| token.error(it.to_string()))?;
+                    let body = self.call(token, &mut rest, inside)?;
                     self.active.push(name);
-                    self.expand(&body, out, depth + 1)?;
+                    self.expand(&body, out, inside)?;
                     self.active.pop();
                 }
                 _ => out.push(token),
@@ -144,6 +144,6 @@ impl<'a> Expander<'a> {
 
 pub fn expand<'a>(tokens: &[Token<'a>]) -> Result<Vec<Token<'a>>> {
     let mut out = Vec::new();
-    Expander::default().expand(tokens, &mut out, 0)?;
+    Expander::default().expand(tokens, &mut out, OUTSIDE)?;
     Ok(out)
 }

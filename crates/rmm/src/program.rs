@@ -5,16 +5,15 @@ use crate::effects::{MOST_WAYS, Runner, Way};
 use crate::lexer::{self, Token};
 use crate::scope::{self, Scope};
 use crate::syntax::{self, Declaration, Effect};
-use crate::{Error, MOST_BYTES, MOST_VALUES, Result, macros, parser, rewrite};
+use crate::{Error, MOST_VALUES, Result, macros, parser, rewrite};
 use finite::{
     Action, Copies, Kind, Label, Local, Process, ProcessId, Role, Row, Step, Value, Values, Var,
     Variable,
 };
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
-use source::{Diagnostic, Location, Site};
+use source::{Diagnostic, FileKind, Location, Site};
 use std::collections::BTreeSet;
-use std::io::Read;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
@@ -69,11 +68,7 @@ impl Program {
     /// # Errors
     /// It cannot be read, or is no program.
     pub fn load(path: &Path) -> std::result::Result<Program, Diagnostic> {
-        let (file, mut source) = (path.display().to_string(), Vec::new());
-        std::fs::File::open(path)
-            .and_then(|it| it.take(MOST_BYTES + 1).read_to_end(&mut source))
-            .map_err(|error| Diagnostic::at(&file, 0, format!("cannot read it: {error}")))?;
-        Program::parse(&file, source)
+        Program::parse(&path.to_string_lossy(), FileKind::Rmm.read_bytes(path)?)
     }
 
     /// The same, of a text that goes by the name of a file.
@@ -81,10 +76,7 @@ impl Program {
     /// # Errors
     /// It is no program.
     pub fn parse(file: &str, source: Vec<u8>) -> std::result::Result<Program, Diagnostic> {
-        if source.len() as u64 > MOST_BYTES {
-            let message = format!("the file is larger than {} MB", MOST_BYTES >> 20);
-            return Err(Diagnostic::at(file, 0, message));
-        }
+        FileKind::Rmm.check_size(file, source.len() as u64)?;
         let (variables, domains, processes, points, forbidden) = Default::default();
         let (labels, writes, locked, locals) = Default::default();
         let mut program = Program {

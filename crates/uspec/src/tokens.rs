@@ -32,37 +32,36 @@ fn word_length(text: &str) -> usize {
     text.char_indices().find(ends).map_or(text.len(), |it| it.0)
 }
 
-pub(crate) fn tokens(file: &str, text: &str) -> Parsed<Vec<Token>> {
-    let mut tokens = Vec::new();
-    if text.contains('\0') {
-        return Err(Diagnostic::at(file, 1, "this is not text in UTF-8; is it in UTF-16?"));
-    }
-    for (line, mut rest) in (1..).zip(text.lines().flat_map(|it| it.split('\r'))) {
-        loop {
-            rest = rest.trim_start();
-            let (class, text, length) = match (rest.chars().next(), word_length(rest)) {
-                (None | Some('%'), _) => break,
-                (Some('"'), _) => match rest[1..].split_once('"') {
-                    Some((text, _)) => (Class::Quoted, text, text.len() + 2),
-                    None => return Err(Diagnostic::at(file, line, "a closing `\"` is missing")),
-                },
-                (Some(odd), 0) => match SIGNS.iter().find(|it| rest.starts_with(*it)) {
-                    Some(sign) => (Class::Sign, *sign, sign.len()),
-                    None => {
-                        let message = format!("unexpected character {odd:?}");
-                        return Err(Diagnostic::at(file, line, message));
-                    }
-                },
-                (_, length) => {
-                    let is_number = rest[..length].bytes().all(|it| it.is_ascii_digit());
-                    (if is_number { Class::Number } else { Class::Word }, &rest[..length], length)
+/// Adds those of one line.
+pub(crate) fn add_tokens(
+    file: &str,
+    (line, mut rest): (u32, &str),
+    tokens: &mut Vec<Token>,
+) -> Parsed<()> {
+    loop {
+        rest = rest.trim_start();
+        let (class, text, length) = match (rest.chars().next(), word_length(rest)) {
+            (None | Some('%'), _) => return Ok(()),
+            (Some('"'), _) => match rest[1..].split_once('"') {
+                Some((text, _)) => (Class::Quoted, text, text.len() + 2),
+                None => return Err(Diagnostic::at(file, line, "a closing `\"` is missing")),
+            },
+            (Some(odd), 0) => match SIGNS.iter().find(|it| rest.starts_with(*it)) {
+                Some(sign) => (Class::Sign, *sign, sign.len()),
+                None => {
+                    let message = format!("unexpected character {odd:?}");
+                    return Err(Diagnostic::at(file, line, message));
                 }
-            };
-            tokens.push(Token { class, text: text.into(), line });
-            rest = &rest[length..];
-        }
+            },
+            (_, length) => {
+                let is_number = rest[..length].bytes().all(|it| it.is_ascii_digit());
+                (if is_number { Class::Number } else { Class::Word }, &rest[..length], length)
+            }
+        };
+        tokens.push(Token { class, text: text.into(), line });
+        source::check_tokens(tokens.len()).map_err(|it| Diagnostic::at(file, line, it))?;
+        rest = &rest[length..];
     }
-    Ok(tokens)
 }
 
 /// What is left of a statement of a design, or of a line of a test.

@@ -3,7 +3,8 @@
 //! ```no_run
 //! use weakmem::coherence::{self, Model, Protocol, Settings, Verdict};
 //!
-//! let protocol = Protocol::parse("msi.m", &weakmem::simulator::read("msi.m".as_ref())?, &[])?;
+//! let text = weakmem::FileKind::Murphi.read("msi.m".as_ref())?;
+//! let protocol = Protocol::parse("msi.m", &text, &[])?;
 //! let outcome = coherence::check(&protocol, &Settings::new(Model::Sc), &())?;
 //! assert!(matches!(outcome.verdict, Verdict::Ok));
 //! # Ok::<(), weakmem::Diagnostic>(())

@@ -126,7 +126,9 @@ pub fn built_in_mapping(name: &str) -> Option<&'static str> {
 pub fn mapping(name: &str) -> Result<Mapping, Diagnostic> {
     match built_in_mapping(name) {
         Some(text) => Mapping::parse(&format!("<built-in>/{name}.map"), text),
-        None if Path::new(name).exists() => Mapping::parse(name, &simulator::read(name.as_ref())?),
+        None if Path::new(name).exists() => {
+            Mapping::parse(name, &simulator::read(crate::FileKind::Mapping, name.as_ref())?)
+        }
         None => {
             let known = Vec::from_iter(Mapping::BUILT_IN.iter().map(|it| it.0)).join(", ");
             Err(Diagnostic::new(format!("`{name}` is no file, and not one of {known}")))

@@ -47,7 +47,7 @@ pub use graph::{
 pub use llvm::{Loaded, Request, Test, TestTarget, load, load_tests};
 pub use model::{AnyModel, Checker, Model, ModelFiles};
 pub use report::{Report, Telling};
-pub use source::{Diagnostic, Location};
+pub use source::{Diagnostic, FileKind, Location};
 pub use vm::{Options, PanicRule};
 
 use std::sync::Arc;

@@ -16,7 +16,7 @@ pub use repair::{End, Repairs};
 pub use rmm::Program as Rmm;
 pub use unbounded::{Direction, Outcome, Reductions, Settings, Verdict};
 
-use crate::{Diagnostic, Monitor, internal_error};
+use crate::{Diagnostic, FileKind, Monitor, internal_error};
 use certificate::Proof;
 use std::path::Path;
 use unbounded::Error;
@@ -64,8 +64,7 @@ pub fn check_certificate(
     path: &Path,
 ) -> Result<Outcome, Diagnostic> {
     let refusal = |message: String| Diagnostic::at(path.display().to_string(), 0, message);
-    let bytes = std::fs::read(path).map_err(|it| refusal(format!("cannot read it: {it}")))?;
-    let certificate: Certificate = serde_json::from_slice(&bytes)
+    let certificate: Certificate = serde_json::from_str(&FileKind::Certificate.read(path)?)
         .map_err(|it| refusal(format!("it is not a certificate: {it}")))?;
     if certificate.model != model {
         return Err(refusal(format!(

@@ -12,8 +12,8 @@
 
 pub use harness::{Amount, Expectation, MARK, Row, Standing, Stop, Trial, harmless};
 
-use crate::Diagnostic;
 use crate::simulator::{self, Quantifier, Setup, Simulator, Spare, Test};
+use crate::{Diagnostic, FileKind};
 use harness::Tally;
 use harness::cpu::{self, Harness, Host};
 use harness::gpu::{Gpu, Kernel};
@@ -135,7 +135,11 @@ impl Runner {
         }
         let (harness, mut tally) =
             (Harness::new(self.simulator.executable(test)?)?, Tally::default());
-        harness.read_log(&log.to_string_lossy(), &simulator::read(log)?, &mut tally)?;
+        harness.read_log(
+            &log.to_string_lossy(),
+            &simulator::read(FileKind::Log, log)?,
+            &mut tally,
+        )?;
         self.judge(test, self.expect(&self.simulator, test)?, tally)
     }
 

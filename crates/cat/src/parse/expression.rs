@@ -5,6 +5,7 @@ use crate::token::Kind;
 use crate::{
     Binding, Comparison, Expression, ExpressionKind, Function, If, MatchSet, Name, Pattern, Span,
 };
+use source::Recursive;
 
 /// `before | member ++ rest -> value`
 struct MemberClause {

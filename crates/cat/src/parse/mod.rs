@@ -9,10 +9,10 @@ mod statement;
 use crate::load::Loader;
 use crate::token::{Kind, Token};
 use crate::{Name, Pattern, Span, Statement, variant};
-use source::Diagnostic;
+use source::{Diagnostic, Nesting, Recursive, TooDeep};
 
 /// The greatest height of the tree, so that whoever walks it may recurse.
-const NESTING_LIMIT: usize = 400;
+pub(crate) const OUTSIDE: Nesting = Nesting::new(400);
 
 type Parsed<T> = Result<T, Diagnostic>;
 
@@ -30,18 +30,27 @@ pub(crate) struct Parser<'p, 'l> {
     /// Ends with [`Kind::EndOfFile`], which `next` never passes.
     tokens: Vec<Token>,
     next: usize,
-    /// How many nodes enclose the one being parsed, those of the including files too.
-    depth: usize,
-    /// The greatest depth of a node in the operand being parsed. A postfix or left-associative
-    /// operator pushes all of its operand down, with no recursion that `depth` would count.
-    deepest: usize,
+    /// The nodes of the including files count too.
+    nesting: Nesting,
     /// False in a branch that the variants rule out, where no file is included.
     live: bool,
 }
 
+impl Recursive for Parser<'_, '_> {
+    type Error = Diagnostic;
+
+    fn nesting(&mut self) -> &mut Nesting {
+        &mut self.nesting
+    }
+
+    fn too_deep(&self, limit: TooDeep) -> Diagnostic {
+        self.error(self.here(), limit.to_string())
+    }
+}
+
 impl<'p, 'l> Parser<'p, 'l> {
-    pub fn new(loader: &'p mut Loader<'l>, tokens: Vec<Token>, depth: usize) -> Self {
-        Self { loader, tokens, next: 0, depth, deepest: depth, live: true }
+    pub fn new(loader: &'p mut Loader<'l>, tokens: Vec<Token>, nesting: Nesting) -> Self {
+        Self { loader, tokens, next: 0, nesting, live: true }
     }
 
     /// Adds the statements of the file to `statements`.
@@ -128,25 +137,6 @@ impl<'p, 'l> Parser<'p, 'l> {
 
     fn error(&self, span: Span, message: impl Into<String>) -> Diagnostic {
         self.loader.syntax.diagnostic(span, message)
-    }
-
-    /// Parses something one level further down in the tree.
-    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        self.depth += 1;
-        self.reach(self.depth)?;
-        let parsed = parse(self);
-        self.depth -= 1;
-        parsed
-    }
-
-    /// Notes that the tree has a node at this depth.
-    fn reach(&mut self, depth: usize) -> Parsed<()> {
-        self.deepest = self.deepest.max(depth);
-        if depth > NESTING_LIMIT {
-            let message = format!("this is nested more than {NESTING_LIMIT} levels deep");
-            return Err(self.error(self.here(), message));
-        }
-        Ok(())
     }
 
     /// One item or more, with `separator` between them.

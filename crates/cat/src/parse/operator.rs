@@ -4,6 +4,7 @@
 use super::{Parsed, Parser};
 use crate::token::Kind;
 use crate::{Binary, Expression, ExpressionKind, Span, Unary};
+use source::Recursive;
 
 /// How tightly an infix operator binds.
 fn precedence(kind: Kind) -> Option<u8> {
@@ -34,16 +35,16 @@ impl Parser<'_, '_> {
 
     /// An expression whose operators have at least this precedence.
     fn infix(&mut self, least: u8) -> Parsed<Expression> {
-        let outside = std::mem::replace(&mut self.deepest, self.depth);
-        let start = self.here();
-        let mut left = self.product()?;
-        while let Some(level) = precedence(self.peek()).filter(|&level| level >= least) {
-            self.reach(self.deepest + 1)?;
-            let kind = self.nested(|parser| parser.right_of(left, level))?;
-            left = self.finish(start, kind);
-        }
-        self.deepest = self.deepest.max(outside);
-        Ok(left)
+        self.chain(|this| {
+            let start = this.here();
+            let mut left = this.product()?;
+            while let Some(level) = precedence(this.peek()).filter(|&level| level >= least) {
+                this.lengthen()?;
+                let kind = this.nested(|parser| parser.right_of(left, level))?;
+                left = this.finish(start, kind);
+            }
+            Ok(left)
+        })
     }
 
     /// Takes the operator after `left`, which has precedence `level`, and its other operands.
@@ -72,7 +73,7 @@ impl Parser<'_, '_> {
         if !self.eat(Kind::Star) {
             return Ok(left);
         }
-        self.reach(self.deepest + 1)?;
+        self.lengthen()?;
         let right = self.nested(Self::unary)?;
         if complemented {
             let message = "`~A * B` is ambiguous: write `(~A) * B` or `~(A * B)`";
@@ -94,7 +95,7 @@ impl Parser<'_, '_> {
         }
         let mut operand = self.application()?;
         while let Some(operator) = self.postfix()? {
-            self.reach(self.deepest + 1)?;
+            self.lengthen()?;
             operand = self.finish(start, ExpressionKind::Unary(operator, Box::new(operand)));
         }
         Ok(operand)
@@ -128,7 +129,7 @@ impl Parser<'_, '_> {
         let named = matches!(self.peek(), Kind::Name(_));
         let mut function = self.atom()?;
         while named && starts_atom(self.peek()) {
-            self.reach(self.deepest + 1)?;
+            self.lengthen()?;
             let argument = Box::new(self.nested(Self::atom)?);
             function = self.finish(start, ExpressionKind::Apply(Box::new(function), argument));
         }

@@ -6,6 +6,7 @@ use crate::{
     Consequence, Expression, ExpressionKind, Name, Procedure, Property, Statement, StatementKind,
     Test,
 };
+use source::Recursive;
 
 impl Parser<'_, '_> {
     /// Adds statements to `into`, up to the first token that starts none.
@@ -65,7 +66,7 @@ impl Parser<'_, '_> {
         let span = self.expect(Kind::String)?;
         if self.live {
             let name = self.unquoted(span).to_owned();
-            self.loader.include(&name, span, self.depth, into)?;
+            self.loader.include(&name, span, self.nesting, into)?;
         }
         Ok(())
     }

@@ -44,7 +44,7 @@ fn a_tree_too_high_to_walk_is_refused() {
     let statements = [many("if \"a\" "), format!("if {}", many("not ")), many("procedure p() = ")];
     for text in texts.map(|text| format!("debug {text}")).chain(statements) {
         let error = error(&text);
-        assert!(error.starts_with("m.cat:1: this is nested more than 400 levels deep"), "{error}");
+        assert!(error.starts_with("m.cat:1: this is nested more than 400 deep"), "{error}");
         assert!(error.len() < 500);
     }
 }

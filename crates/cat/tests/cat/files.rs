@@ -99,13 +99,13 @@ fn includes_that_double_at_each_step_are_refused() {
         let text = format!("include \"{}.cat\" ", level + 1).repeat(2);
         disk.write(&format!("{level}.cat"), text.as_bytes());
     }
-    assert!(disk.load().ends_with(":1: the model includes more than 2000 files"));
+    assert!(disk.load().contains("more than 2000 files are read"));
 }
 
 #[test]
 fn a_huge_file_is_refused() {
     let disk = Disk::with(&[("main.cat", &" ".repeat(17 << 20))]);
-    assert_eq!(disk.load(), "main.cat: the model is larger than 16 MiB");
+    assert_eq!(disk.load(), "main.cat: it is larger than 16 MiB, the limit for a cat model");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use super::{Mapping, Sequence, Step};
 use crate::language::{InstructionId, Kind, Language};
 use itertools::Itertools;
-use source::{Diagnostic, Location};
+use source::{Diagnostic, FileKind, Location};
 
 /// Each makes the formula larger. Real mappings have four fences in a sequence, and five choices.
 const MOST_FENCES: usize = 8;
@@ -14,7 +14,7 @@ type Parsed<T> = Result<T, String>;
 
 pub(super) fn mapping(file: &str, text: &str) -> Result<Mapping, Diagnostic> {
     let lines = (1..)
-        .zip(text.lines().flat_map(|it| it.split('\r')))
+        .zip(FileKind::Mapping.admit(file, text)?.lines())
         .map(|(number, it)| (number, it.split('#').next().unwrap_or(it).trim()));
     let mut lines = lines.filter(|it| !it.1.is_empty());
     let mut head = |word: &str, example: &str| {

@@ -5,11 +5,11 @@ use super::{label, members, name};
 use crate::Program;
 use crate::format::Cursor;
 use graph::Declarations;
-use source::Diagnostic;
+use source::{Diagnostic, Nesting};
 use std::collections::BTreeSet;
 
 /// How deeply a tree may nest.
-const DEEPEST: usize = 64;
+const DEEPEST: u32 = 64;
 
 #[derive(Debug)]
 struct Tree {
@@ -33,13 +33,10 @@ struct Classes<'a> {
 
 impl Forest {
     pub fn parse(cursor: &mut Cursor) -> Result<Forest, Diagnostic> {
-        Forest::parse_at(cursor, 0)
+        Forest::parse_at(cursor, Nesting::new(DEEPEST))
     }
 
-    fn parse_at(cursor: &mut Cursor, depth: usize) -> Result<Forest, Diagnostic> {
-        if depth > DEEPEST {
-            return Err(cursor.error(format!("a tree nests at most {DEEPEST} deep")));
-        }
+    fn parse_at(cursor: &mut Cursor, nesting: Nesting) -> Result<Forest, Diagnostic> {
         let mut forest = Forest { threads: Vec::new(), trees: Vec::new(), line: cursor.line() };
         loop {
             if let Ok(thread) = cursor.peek().trim_start_matches('P').parse() {
@@ -47,7 +44,9 @@ impl Forest {
                 forest.threads.push(thread);
             } else if cursor.eat("(") {
                 let tag = name(cursor, "the name of a scope")?;
-                forest.trees.push(Tree { tag, below: Forest::parse_at(cursor, depth + 1)? });
+                forest
+                    .trees
+                    .push(Tree { tag, below: Forest::parse_at(cursor, cursor.inside(nesting)?)? });
                 cursor.expect(")")?;
             } else {
                 return Ok(forest);

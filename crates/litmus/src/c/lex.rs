@@ -29,12 +29,14 @@ pub(crate) struct Lexer<'a> {
     pub start: usize,
     /// Where it ends.
     end: usize,
+    /// How many tokens have been read.
+    count: usize,
 }
 
 impl<'a> Lexer<'a> {
     /// `text` starts in line `line` of `file`.
     pub fn new(file: &'a str, text: &'a str, line: u32) -> Self {
-        let mut lexer = Lexer { file, text, token: Token::End, line, start: 0, end: 0 };
+        let mut lexer = Lexer { file, text, token: Token::End, line, start: 0, end: 0, count: 0 };
         lexer.advance();
         lexer
     }
@@ -71,7 +73,7 @@ impl<'a> Lexer<'a> {
                 _ => Token::Sign(&rest[..sign.len_utf8()]),
             },
         };
-        self.start = self.end;
+        (self.start, self.count) = (self.end, self.count + 1);
         if let Token::Name(text) | Token::Number(text) | Token::Sign(text) = self.token {
             self.end += text.len();
         }
@@ -123,6 +125,11 @@ impl<'a> Lexer<'a> {
         let Token::Name(name) = self.token else { return Err(self.unexpected(what)) };
         self.advance();
         Ok(name)
+    }
+
+    /// Refuses a text that has had too many tokens by now.
+    pub fn check_length(&self) -> Result<(), Diagnostic> {
+        source::check_tokens(self.count).map_err(|it| self.error(it))
     }
 
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {

@@ -10,7 +10,7 @@ use super::syntax::{Call, Expression, Name, Operator, Statement, StatementKind, 
 use crate::Settings;
 use crate::machine::Register;
 use rustc_hash::FxHashMap;
-use source::Diagnostic;
+use source::{Diagnostic, Nesting};
 
 /// The most statements and expressions in a test, once its macros are expanded.
 const LARGEST: u32 = 100_000;
@@ -56,7 +56,7 @@ pub(crate) struct Lowering<'a> {
     registers: Registers<'a>,
     /// The line of the test that is being lowered.
     line: u32,
-    depth: u32,
+    nesting: Nesting,
     /// The statements and expressions so far.
     pub(super) size: u32,
     /// Those before the current statement.
@@ -66,7 +66,8 @@ pub(crate) struct Lowering<'a> {
 impl<'a> Lowering<'a> {
     pub fn new(file: &'a str, settings: &'a Settings<'a>) -> Self {
         let (tags, registers) = Default::default();
-        Lowering { file, settings, tags, registers, line: 0, depth: 0, size: 0, statement: 0 }
+        let nesting = Nesting::new(2 * DEEPEST);
+        Lowering { file, settings, tags, registers, line: 0, nesting, size: 0, statement: 0 }
     }
 
     /// `named` has the thread's registers that the initial state and the condition name.
@@ -116,12 +117,12 @@ impl<'a> Lowering<'a> {
         lower: impl FnOnce(&mut Self) -> Lowered<T>,
     ) -> Lowered<T> {
         self.grow(1, within)?;
-        if self.depth == 2 * DEEPEST {
-            return Err(self.error("macros nest too deeply; does one call itself?", within));
-        }
-        self.depth += 1;
+        let outside = self.nesting;
+        self.nesting = outside.inside().map_err(|it| {
+            self.error(format!("with the macros expanded, {it}; does one call itself?"), within)
+        })?;
         let lowered = lower(self);
-        self.depth -= 1;
+        self.nesting = outside;
         lowered
     }
 

@@ -4,7 +4,7 @@ use super::lex::Token;
 use super::parse::Parser;
 use super::syntax::{Expression, Name, Statement};
 use rustc_hash::FxHashMap;
-use source::Diagnostic;
+use source::{Diagnostic, FileKind};
 
 /// The definitions of a macro file. A later one replaces an earlier one of the same name.
 #[derive(Debug, Default)]
@@ -32,7 +32,7 @@ impl Macros {
     /// Reads a macro file. `file` is for messages.
     pub fn parse(file: &str, text: &str) -> Result<Macros, Diagnostic> {
         let mut macros = Macros { file: file.to_owned(), ..Macros::default() };
-        let mut parser = Parser::new(file, text.trim_start_matches('\u{feff}'), 1);
+        let mut parser = Parser::new(file, FileKind::Macros.admit(file, text)?, 1);
         while parser.lexer.token != Token::End {
             let line = parser.lexer.line;
             let name = parser.lexer.name("the name of a macro")?.into();

@@ -5,7 +5,7 @@ use super::syntax::{
     Call, Expression, Name, Operator, Parameter, Statement, StatementKind, Thread,
 };
 use super::types;
-use source::Diagnostic;
+use source::{Diagnostic, Nesting, Recursive, TooDeep};
 
 /// How deeply statements, expressions and macros may nest.
 pub(super) const DEEPEST: u32 = 200;
@@ -17,10 +17,22 @@ type Parsed<T> = Result<T, Diagnostic>;
 
 pub(crate) struct Parser<'a> {
     pub lexer: Lexer<'a>,
-    depth: u32,
+    nesting: Nesting,
     pub calls: super::Calls,
     /// Whether `!`, `&&` and `||` are read, as calls, and the label of a call, as its tag.
     pub opencl: bool,
+}
+
+impl Recursive for Parser<'_> {
+    type Error = Diagnostic;
+
+    fn nesting(&mut self) -> &mut Nesting {
+        &mut self.nesting
+    }
+
+    fn too_deep(&self, limit: TooDeep) -> Diagnostic {
+        self.lexer.error(limit.to_string())
+    }
 }
 
 impl<'a> Parser<'a> {
@@ -28,7 +40,7 @@ impl<'a> Parser<'a> {
     pub fn new(file: &'a str, text: &'a str, line: u32) -> Self {
         Parser {
             lexer: Lexer::new(file, text, line),
-            depth: 0,
+            nesting: Nesting::new(DEEPEST),
             calls: Default::default(),
             opencl: false,
         }
@@ -36,6 +48,7 @@ impl<'a> Parser<'a> {
 
     /// The name of the thread with this number, and the type before it if there is one.
     pub fn thread_name(&mut self, number: usize) -> Parsed<()> {
+        crate::format::admit_thread(number).map_err(|it| self.lexer.error(it))?;
         if self.lexer.eat("void") {
             self.lexer.eat("*");
         }
@@ -81,6 +94,7 @@ impl<'a> Parser<'a> {
         self.lexer.expect(open)?;
         let mut items = Vec::new();
         while !self.lexer.at(close) {
+            self.lexer.check_length()?;
             items.push(item(self)?);
             if !self.lexer.eat(",") {
                 break;
@@ -102,18 +116,13 @@ impl<'a> Parser<'a> {
         Ok(statements)
     }
 
-    fn deeper(&mut self) -> Parsed<()> {
-        self.depth += 1;
-        match self.depth > DEEPEST {
-            true => Err(self.lexer.error(format!("the code nests more than {DEEPEST} deep"))),
-            false => Ok(()),
-        }
+    pub fn statement(&mut self) -> Parsed<Statement> {
+        self.lexer.check_length()?;
+        Ok(Statement { line: self.lexer.line, kind: self.nested(Self::statement_kind)? })
     }
 
-    pub fn statement(&mut self) -> Parsed<Statement> {
-        self.deeper()?;
-        let line = self.lexer.line;
-        let kind = if self.lexer.eat("{") {
+    fn statement_kind(&mut self) -> Parsed<StatementKind> {
+        Ok(if self.lexer.eat("{") {
             let statements = self.statements()?;
             self.lexer.advance();
             StatementKind::Block(statements)
@@ -130,9 +139,7 @@ impl<'a> Parser<'a> {
             let kind = self.simple_statement()?;
             self.lexer.expect(";")?;
             kind
-        };
-        self.depth -= 1;
-        Ok(Statement { line, kind })
+        })
     }
 
     /// A statement that ends with a semicolon, without that.
@@ -176,10 +183,10 @@ impl<'a> Parser<'a> {
         if !self.opencl {
             return self.binary(0);
         }
-        self.chain("||", |parser| parser.chain("&&", |parser| parser.binary(0)))
+        self.joined("||", |parser| parser.joined("&&", |parser| parser.binary(0)))
     }
 
-    fn chain(
+    fn joined(
         &mut self,
         sign: &str,
         part: fn(&mut Self) -> Parsed<Expression>,
@@ -202,25 +209,29 @@ impl<'a> Parser<'a> {
 
     /// An expression whose operators all bind more tightly than `looser`.
     fn binary(&mut self, looser: u8) -> Parsed<Expression> {
-        let depth = self.depth;
-        let mut left = self.operand()?;
-        while let Token::Sign(sign) = self.lexer.token
-            && let Some((operator, strength)) = Operator::from_sign(sign)
-            && strength > looser
-        {
-            // A chain of operators is a tree as deep as it is long.
-            self.deeper()?;
-            self.lexer.advance();
-            left = Expression::Binary(operator, Box::new([left, self.binary(strength)?]));
-        }
-        self.depth = depth;
-        Ok(left)
+        self.chain(|this| {
+            let mut left = this.operand()?;
+            while let Token::Sign(sign) = this.lexer.token
+                && let Some((operator, strength)) = Operator::from_sign(sign)
+                && strength > looser
+            {
+                this.lengthen()?;
+                this.lexer.advance();
+                let right = this.nested(|it| it.binary(strength))?;
+                left = Expression::Binary(operator, Box::new([left, right]));
+            }
+            Ok(left)
+        })
     }
 
     fn operand(&mut self) -> Parsed<Expression> {
-        self.deeper()?;
+        self.lexer.check_length()?;
+        self.nested(Self::operand_kind)
+    }
+
+    fn operand_kind(&mut self) -> Parsed<Expression> {
         let token = self.lexer.token;
-        let operand = match token {
+        Ok(match token {
             Token::Number(_) => self.number(1)?,
             Token::Name(name) if !types::starts(token) => self.name_or_call(name)?,
             _ if self.lexer.eat("-") => self.number(-1)?,
@@ -246,9 +257,7 @@ impl<'a> Parser<'a> {
                 return Err(self.lexer.error(message));
             }
             _ => return Err(self.lexer.unexpected("an expression")),
-        };
-        self.depth -= 1;
-        Ok(operand)
+        })
     }
 
     fn number(&mut self, sign: i64) -> Parsed<Expression> {

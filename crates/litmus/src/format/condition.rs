@@ -3,11 +3,11 @@
 use super::location::thread_prefix;
 use super::{Constant, Cursor, Place, Proposition, TokenKind};
 use crate::Quantifier;
-use source::Diagnostic;
+use source::{Diagnostic, Nesting};
 use std::cmp::Ordering;
 
 /// How deep parentheses, negations and implications may nest.
-const DEEPEST: u32 = 200;
+const OUTSIDE: Nesting = Nesting::new(200);
 
 #[derive(Clone, Debug)]
 pub(crate) enum Atom {
@@ -53,12 +53,12 @@ pub(crate) struct Question {
 impl Question {
     pub fn parse(cursor: &mut Cursor) -> Result<Question, Diagnostic> {
         let locations = if cursor.eat("locations") { locations(cursor)? } else { Vec::new() };
-        let filter = if cursor.eat("filter") { Some(disjunction(cursor, 0)?) } else { None };
+        let filter = if cursor.eat("filter") { Some(disjunction(cursor, OUTSIDE)?) } else { None };
         let (quantifier, proposition) = match cursor.peek() {
             "" | ";" | "with" => (Quantifier::Forall, Proposition::And(Vec::new())),
-            "(" => (Quantifier::Exists, disjunction(cursor, 0)?),
+            "(" => (Quantifier::Exists, disjunction(cursor, OUTSIDE)?),
             "observed" | "Observed" => (Quantifier::Exists, observed(cursor)?),
-            _ => (quantifier(cursor)?, disjunction(cursor, 0)?),
+            _ => (quantifier(cursor)?, disjunction(cursor, OUTSIDE)?),
         };
         cursor.eat(";");
         if cursor.eat("with") {
@@ -155,9 +155,9 @@ fn observed(cursor: &mut Cursor) -> Result<Proposition<Atom>, Diagnostic> {
 
 type Parsed = Result<Proposition<Atom>, Diagnostic>;
 
-fn disjunction(cursor: &mut Cursor, depth: u32) -> Parsed {
+fn disjunction(cursor: &mut Cursor, nesting: Nesting) -> Parsed {
     chain(cursor, "\\/", Proposition::Or, |cursor| {
-        chain(cursor, "/\\", Proposition::And, |cursor| implication(cursor, depth))
+        chain(cursor, "/\\", Proposition::And, |cursor| implication(cursor, nesting))
     })
 }
 
@@ -179,21 +179,19 @@ fn chain(
 }
 
 /// As in herd7, `=>` binds tighter than `/\`.
-fn implication(cursor: &mut Cursor, depth: u32) -> Parsed {
-    let premise = operand(cursor, depth)?;
+fn implication(cursor: &mut Cursor, nesting: Nesting) -> Parsed {
+    let premise = operand(cursor, nesting)?;
     if !cursor.eat("=>") {
         return Ok(premise);
     }
-    Ok(Proposition::Implies(Box::new([premise, implication(cursor, depth + 1)?])))
+    Ok(Proposition::Implies(Box::new([premise, implication(cursor, cursor.inside(nesting)?)?])))
 }
 
-fn operand(cursor: &mut Cursor, depth: u32) -> Parsed {
-    if depth > DEEPEST {
-        Err(cursor.error(format!("the condition is nested more than {DEEPEST} deep")))
-    } else if cursor.eat("~") || cursor.eat("not") {
-        Ok(Proposition::Not(Box::new(operand(cursor, depth + 1)?)))
+fn operand(cursor: &mut Cursor, nesting: Nesting) -> Parsed {
+    if cursor.eat("~") || cursor.eat("not") {
+        Ok(Proposition::Not(Box::new(operand(cursor, cursor.inside(nesting)?)?)))
     } else if cursor.eat("(") {
-        let inner = disjunction(cursor, depth + 1)?;
+        let inner = disjunction(cursor, cursor.inside(nesting)?)?;
         cursor.expect(")").map(|()| inner)
     } else if cursor.eat("true") {
         Ok(Proposition::And(Vec::new()))

@@ -6,6 +6,9 @@ use crate::Size;
 use rustc_hash::FxHashSet;
 use source::Diagnostic;
 
+/// The most values of an initial state. A dozen letters declare an array of thousands.
+const MOST_VALUES: usize = 1 << 16;
+
 /// The types of numbers: their size, or `None` for the machine's, and whether they have a sign.
 const NUMBERS: &[(&[&str], Option<Size>, bool)] = &[
     (&["int", "long", "int32_t"], Some(Size::Word), true),
@@ -87,13 +90,14 @@ pub(crate) struct Initial {
 impl Initial {
     pub fn parse_all(cursor: &mut Cursor) -> Result<Vec<Initial>, Diagnostic> {
         let mut items = Vec::new();
-        let mut seen = FxHashSet::default();
+        let (mut seen, mut values) = (FxHashSet::default(), 0);
         while !cursor.is_empty() {
             if cursor.eat(";") {
                 continue;
             }
             let start = *cursor;
             let item = Initial::parse(cursor)?;
+            item.count(&mut values).map_err(|it| start.error(it))?;
             if !seen.insert(item.location.clone()) {
                 return Err(start.error(format!("`{}` is initialized twice", item.location)));
             }
@@ -103,6 +107,15 @@ impl Initial {
             }
         }
         Ok(items)
+    }
+
+    /// Adds its values to those of the items before it, unless they are then too many.
+    pub fn count(&self, values: &mut usize) -> Result<(), String> {
+        *values += self.value.scalars().len();
+        if *values > MOST_VALUES {
+            return Err(format!("an initial state has at most {MOST_VALUES} values"));
+        }
+        Ok(())
     }
 
     /// One item, without the `;` after it.

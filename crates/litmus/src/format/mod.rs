@@ -21,6 +21,16 @@ pub use variants::variant_refusal;
 
 use source::Diagnostic;
 
+const MOST_THREADS: usize = 1024;
+
+/// Refuses a thread with a number past the limit.
+pub(crate) fn admit_thread(number: usize) -> Result<(), String> {
+    if number >= MOST_THREADS {
+        return Err(format!("a test has at most {MOST_THREADS} threads"));
+    }
+    Ok(())
+}
+
 /// All of a test but its code.
 #[derive(Clone, Debug)]
 pub(crate) struct Frame {

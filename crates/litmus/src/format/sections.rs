@@ -2,7 +2,7 @@
 
 use super::refusal;
 use super::tokens::{comment, lines_in, nested_comment, quoted};
-use source::Diagnostic;
+use source::{Diagnostic, FileKind};
 
 /// The words at which the code ends.
 const CONDITION_WORDS: [&str; 7] =
@@ -72,7 +72,7 @@ pub(crate) struct Sections<'a> {
 
 impl<'a> Sections<'a> {
     pub fn split(file: &'a str, text: &'a str) -> Result<Self, Diagnostic> {
-        let mut rest = Section { file, text: text.trim_start_matches('\u{feff}'), line: 1 };
+        let mut rest = Section { file, text: FileKind::Litmus.admit(file, text)?, line: 1 };
         rest.take_while(char::is_whitespace);
         let line = rest.line;
         let (language, name) = first_line(&mut rest)?;
@@ -141,6 +141,7 @@ fn info_lines(rest: &mut Section) -> Result<Vec<Info>, Diagnostic> {
     while !rest.text.is_empty() {
         let line = rest.text.split_inclusive('\n').next().unwrap_or_default();
         if let Some((key, value)) = key_and_value(line) {
+            source::check_tokens(info.len()).map_err(|it| rest.error(it))?;
             info.push(Info { key: key.into(), value: value.into(), line: rest.line });
             rest.take(line.len());
             continue;
@@ -154,8 +155,7 @@ fn info_lines(rest: &mut Section) -> Result<Vec<Info>, Diagnostic> {
                 comments_close = length.is_some();
                 length
             }
-            text if text.starts_with("(*") => nested_comment(text.as_bytes()),
-            _ => None,
+            text => comments_in_line(text),
         };
         match (comment, line.find('{')) {
             (Some(length), _) => rest.take(indent + length),
@@ -167,6 +167,16 @@ fn info_lines(rest: &mut Section) -> Result<Vec<Info>, Diagnostic> {
         };
     }
     Err(Diagnostic::at(rest.file, 1, "the test has no initial state in braces"))
+}
+
+/// The length of the comments that a line starts with, and that end in it.
+fn comments_in_line(line: &str) -> Option<usize> {
+    let after = |at: usize| {
+        let rest = line[at..].trim_start();
+        let length = rest.starts_with("(*").then(|| nested_comment(rest.as_bytes()))??;
+        Some(line.len() - rest.len() + length)
+    };
+    std::iter::successors(after(0), |&at| after(at)).last()
 }
 
 fn key_and_value(line: &str) -> Option<(&str, &str)> {

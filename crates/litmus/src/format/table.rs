@@ -40,6 +40,7 @@ impl<'a> Table<'a> {
         let first = rows.next().ok_or_else(|| code.error("the test has no threads"))?;
         let mut columns = Vec::new();
         for (thread, mut heading) in cells(code, first).enumerate() {
+            super::admit_thread(thread).map_err(|it| heading.error(it))?;
             if heading.peek().ends_with(".F") {
                 return Err(heading.error("fault handlers are not supported"));
             }

@@ -1,7 +1,7 @@
 //! The tokens of initial states, conditions and assembly code, and a cursor over them.
 
 use super::Section;
-use source::Diagnostic;
+use source::{Diagnostic, Nesting};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum TokenKind {
@@ -64,7 +64,7 @@ fn in_word(byte: u8) -> bool {
 impl<'a> Section<'a> {
     /// Its tokens, without comments in any of the forms `(* *)`, `/* */` and `//`.
     pub fn tokens(&self) -> Result<Vec<Token<'a>>, Diagnostic> {
-        let mut tokens = Vec::with_capacity(self.text.len() / 3);
+        let mut tokens = Vec::with_capacity((self.text.len() / 3).min(1 << 16));
         let (mut rest, mut line) = (self.text, self.line);
         while let Some(first) = rest.chars().next() {
             let bytes = rest.as_bytes();
@@ -86,6 +86,8 @@ impl<'a> Section<'a> {
                 _ if PAIRS.iter().any(|pair| rest.starts_with(pair)) => (TokenKind::Symbol, 2),
                 _ => (TokenKind::Symbol, first.len_utf8()),
             };
+            source::check_tokens(tokens.len() + 1)
+                .map_err(|it| Diagnostic::at(self.file, line, it))?;
             tokens.push(Token { kind, text: &rest[..length], line });
             rest = &rest[length..];
         }
@@ -229,6 +231,11 @@ impl<'a> Cursor<'a> {
         } else {
             Err(self.error(format!("unexpected `{}`", self.peek())))
         }
+    }
+
+    /// One level further down, unless that is too deep.
+    pub fn inside(&self, nesting: Nesting) -> Result<Nesting, Diagnostic> {
+        nesting.inside().map_err(|it| self.error(it.to_string()))
     }
 
     /// A message about the line of the next token.

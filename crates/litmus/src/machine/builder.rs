@@ -15,7 +15,6 @@ use source::Diagnostic;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-const MOST_THREADS: usize = 1024;
 /// The most ways through one thread.
 const MOST_PATHS: usize = 100_000;
 /// The most pairs, terms and steps in all paths of a test together. A pair takes 12 bytes.
@@ -87,9 +86,7 @@ pub(crate) struct Builder<'a> {
 impl<'a> Builder<'a> {
     pub fn new(setup: &Setup<'a, '_>) -> Result<Self, Diagnostic> {
         let Setup { frame, settings, machine, .. } = *setup;
-        if setup.threads > MOST_THREADS {
-            return Err(frame.error(0, format!("a test has at most {MOST_THREADS} threads")));
-        }
+
         let layout = Layout::new(setup)?;
         let (condition, registers) = observe(setup, &layout)?;
         let vocabulary = Vocabulary::new(machine.sets, settings);

@@ -30,6 +30,8 @@ impl Target {
 pub(crate) struct Names {
     /// Sorted by name. No two threads share a name.
     pub(super) labels: Vec<(String, Target)>,
+    /// By thread and index: the first of those labels that is there.
+    places: BTreeMap<(usize, i64), Target>,
     /// The labels that can be in a register, and so be the goal of an indirect jump.
     pub(super) exported: BTreeSet<usize>,
     pub(super) variables: Vec<String>,
@@ -61,8 +63,9 @@ impl Names {
         let labels =
             numbered.map(|(place, (name, at))| (name.into(), Target { label: Some(place), ..at }));
         let (exported, variables, sizes) = Default::default();
-        let labels = labels.collect();
-        let mut names = Names { labels, exported, variables, sizes, here };
+        let labels: Vec<(String, Target)> = labels.collect();
+        let places = labels.iter().rev().map(|&(_, it)| ((it.thread, it.index), it)).collect();
+        let mut names = Names { labels, places, exported, variables, sizes, here };
         for value in frame.init.iter().flat_map(|item| item.value.scalars()) {
             if let Constant::Label(_, name) = value {
                 names.exported.extend(names.find(name));
@@ -96,8 +99,7 @@ impl Names {
     }
 
     pub(super) fn labelled(&self, target: Target) -> Target {
-        let same = |other: &&Target| (other.thread, other.index) == (target.thread, target.index);
-        *self.labels.iter().map(|label| &label.1).find(same).unwrap_or(&target)
+        *self.places.get(&(target.thread, target.index)).unwrap_or(&target)
     }
 
     /// Takes a label of this thread. Also gives its spelling for the hash.

@@ -12,12 +12,15 @@ pub(super) fn readable<D: Dialect>(
     names: &Names,
     lines: &[Vec<String>],
 ) -> BTreeMap<usize, String> {
+    let is_instruction = |line: &&String| !line.ends_with(':');
+    let threads =
+        Vec::from_iter(lines.iter().map(|it| Vec::from_iter(it.iter().filter(is_instruction))));
     let instruction = |place: usize| {
         let at = names.labels[place].1;
-        let mut instructions = lines[at.thread].iter().filter(|line| !line.ends_with(':'));
-        let text = instructions.nth(at.index as usize)?;
+        let text = *threads[at.thread].get(at.index as usize)?;
         // A label in it becomes its distance, which makes equal encodings equal texts.
-        let relative = names.labels.iter().find_map(|(name, target)| {
+        let relative = text.rsplit_once('L').and_then(|(_, number)| {
+            let (name, target) = names.labels.get(number.parse::<usize>().ok()?)?;
             let start = text.strip_suffix(&names.hashed(name))?;
             Some(format!("{start}.{:+}", 4 * (target.index - at.index)))
         });

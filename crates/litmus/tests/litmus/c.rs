@@ -225,9 +225,9 @@ fn code_that_nests_or_grows_without_end_is_refused() {
         format!("{}*x{};", open.repeat(depth), close.repeat(depth))
     };
     for (code, message) in [
-        (nested("(", ")", 100_000), "nests more than 200 deep"),
-        (nested("", "+1", 100_000), "nests more than 200 deep"),
-        (nested("{", "", 100_000), "nests more than 200 deep"),
+        (nested("(", ")", 100_000), "nested more than 200 deep"),
+        (nested("", "+1", 100_000), "nested more than 200 deep"),
+        (nested("{", "", 100_000), "nested more than 200 deep"),
         (nested("loop(", ")", 1), "does one call itself?"),
         (nested("twice(", ")", 60), "this statement has more than 1000 parts"),
         (nested("SCAS(x, y, ", ")", 60), "this statement has more than 1000 parts"),

@@ -152,7 +152,7 @@ fn a_condition_may_be_long_but_not_deep() {
     let long = format!("exists x=0{}", " /\\ x=0".repeat(20_000));
     assert!(condition(&long).ends_with("[x]=0)"));
     let deep = single("", "", "NOP", &format!("exists {}x=0", "(".repeat(20_000)));
-    assert!(refusal(&deep).ends_with("the condition is nested more than 200 deep"));
+    assert!(refusal(&deep).ends_with("this is nested more than 200 deep"));
 }
 
 #[test]

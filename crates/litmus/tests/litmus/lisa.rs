@@ -103,7 +103,7 @@ fn a_tree_must_fit_the_bell_file() {
         ("(grid P0)", "5: unknown scope `grid`"),
         ("(warp (block P0))", "5: the scope `block` is not narrower than `warp`"),
         ("(warp P7)", "5: the test has no thread P7"),
-        (&"(warp ".repeat(100_000), "5: a tree nests at most 64 deep"),
+        (&"(warp ".repeat(100_000), "5: this is nested more than 64 deep"),
     ] {
         assert!(scoped(tree).unwrap_err().contains(message), "{tree:.40}");
     }

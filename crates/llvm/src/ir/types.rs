@@ -121,7 +121,7 @@ impl Type {
         if self.size() > SIZE_LIMIT {
             Err("this type is larger than the address space".into())
         } else if self.0.depth > NESTING_LIMIT {
-            Err(format!("types nest more than {NESTING_LIMIT} deep"))
+            Err(source::TooDeep(NESTING_LIMIT).to_string())
         } else {
             Ok(self)
         }

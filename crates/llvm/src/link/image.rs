@@ -25,8 +25,14 @@ fn write(unit: &Unit, typed: &Typed, offset: u64, image: &mut Vec<u8>) -> Result
             .zip(0..)
             .try_for_each(|(value, index)| write(unit, value, member(index), image)),
         Value::Splat(_) if typed.ty.size() > LIMIT => Err(too_far()),
-        Value::Splat(lane) => (0..typed.ty.lanes().unwrap_or(0))
-            .try_for_each(|index| write(unit, lane, member(index), image)),
+        Value::Splat(lane) => {
+            let mut bytes = self::image(unit, lane)?;
+            if bytes.is_empty() {
+                return Ok(());
+            }
+            bytes.resize(lane.ty.size() as usize, 0);
+            put(&bytes.repeat(typed.ty.lanes().unwrap_or(0) as usize), offset, image)
+        }
         _ => put(&evaluate(unit, typed)?.to_le_bytes(), offset, image),
     }
 }

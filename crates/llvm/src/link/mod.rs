@@ -23,6 +23,9 @@ const GAP: u64 = 4096;
 /// How long a chain of aliases may be.
 const ALIAS_LIMIT: usize = 64;
 
+/// The bytes of all initial values, each up to its last that is not zero.
+const IMAGES_LIMIT: usize = 256 << 20;
+
 pub fn link(modules: Vec<Module>) -> Result<Program, Diagnostic> {
     link_with(modules, Linker::main)
 }
@@ -142,7 +145,7 @@ impl Linker {
     fn error(&self, origin: Origin, message: impl Into<String>) -> Diagnostic {
         let debug = self.variable(origin).and_then(|variable| variable.debug);
         let location = debug::locate_symbol(self.module(origin), origin.symbol, debug);
-        Diagnostic { location: Some(location), message: message.into() }
+        Diagnostic { location: Some(location), ..Diagnostic::new(message) }
     }
 
     fn choose(&mut self) -> Result<(), Diagnostic> {
@@ -323,6 +326,7 @@ impl Linker {
     }
 
     fn initialize(&mut self) -> Result<(), Diagnostic> {
+        let mut bytes = 0;
         for (index, &origin) in self.placed.iter().enumerate() {
             let Some(value) = self.variable(origin).and_then(|it| it.value.as_ref()) else {
                 continue;
@@ -331,6 +335,14 @@ impl Linker {
                 let name = self.symbol(origin).link_name();
                 self.error(origin, format!("cannot initialise `{name}`: {cause}"))
             })?;
+            bytes += image.len();
+            if bytes > IMAGES_LIMIT {
+                let message = format!(
+                    "the initial values of all globals take more than {} MiB",
+                    IMAGES_LIMIT >> 20
+                );
+                return Err(self.error(origin, message));
+            }
             self.program.globals[index].initial = image;
         }
         Ok(())

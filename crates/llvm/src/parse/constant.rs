@@ -5,6 +5,7 @@ use super::operation::{Form, is_pure};
 use super::{Parsed, Parser, malformed};
 use crate::ir::{Kind, Offset, SymbolId, SymbolKind, Type, Typed, Value};
 use bytecode::{Float, Width};
+use source::Recursive;
 
 const VALUE_WORDS: &[&str] = &[
     "true",

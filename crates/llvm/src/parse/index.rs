@@ -86,7 +86,7 @@ const EQUALS: Token<'static> = Token::Punctuation('=');
 
 impl Index {
     fn scan(&mut self, text: &str) -> Parsed<()> {
-        let start = text.len() - text.trim_start_matches('\u{feff}').len();
+        let start = text.len() - source::without_mark(text).len();
         let lexer = &mut Lexer::new(text, start as Offset);
         loop {
             let start = lexer.offset;

@@ -3,6 +3,7 @@
 use super::lexer::{Token, unescape_text};
 use super::{Parsed, Parser, malformed};
 use crate::ir::{LocalId, Node, Offset, Text};
+use source::Recursive;
 use std::borrow::Cow;
 
 /// An operand of a metadata node.

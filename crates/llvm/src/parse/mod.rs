@@ -27,6 +27,7 @@ use crate::ir::{
 };
 use lexer::{Lexer, Token};
 use scope::Scope;
+use source::{Nesting, Recursive, TooDeep};
 
 type Parsed<T> = Result<T, Malformed>;
 
@@ -96,13 +97,25 @@ struct Parser<'a> {
     lexer: Lexer<'a>,
     /// The lexer is on a line of the tail, whose offsets name nothing.
     is_in_tail: bool,
-    depth: u32,
+    nesting: Nesting,
     /// The named types that the type being parsed holds by value, and that have no layout yet.
     pending: Vec<&'a str>,
     /// The function being parsed.
     scope: Option<Scope<'a>>,
     /// Each `blockaddress` seen. Its label may be in a function that is not parsed yet.
     block_addresses: Vec<(SymbolId, &'a str, Offset)>,
+}
+
+impl Recursive for Parser<'_> {
+    type Error = Malformed;
+
+    fn nesting(&mut self) -> &mut Nesting {
+        &mut self.nesting
+    }
+
+    fn too_deep(&self, limit: TooDeep) -> Malformed {
+        Malformed { offset: self.lexer.offset, message: limit.to_string() }
+    }
 }
 
 impl<'a> Parser<'a> {
@@ -116,7 +129,8 @@ impl<'a> Parser<'a> {
 
     fn with(module: &'a Module, lexer: Lexer<'a>, is_in_tail: bool) -> Self {
         let (pending, block_addresses) = (Vec::new(), Vec::new());
-        Parser { module, lexer, is_in_tail, depth: 0, pending, scope: None, block_addresses }
+        let nesting = Nesting::new(NESTING_LIMIT);
+        Parser { module, lexer, is_in_tail, nesting, pending, scope: None, block_addresses }
     }
 
     fn expected<T>(&self, what: &str) -> Parsed<T> {
@@ -213,17 +227,6 @@ impl<'a> Parser<'a> {
                 return self.expected(&format!("`,` or `{close}`"));
             }
         }
-    }
-
-    /// Every recursion of the parser goes through here.
-    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        if self.depth == NESTING_LIMIT {
-            return malformed(self.lexer.offset, format!("this nests over {NESTING_LIMIT} deep"));
-        }
-        self.depth += 1;
-        let result = parse(self);
-        self.depth -= 1;
-        result
     }
 
     /// Skips a list in parentheses, if there is one.

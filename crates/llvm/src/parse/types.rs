@@ -4,6 +4,7 @@ use super::lexer::Token;
 use super::{Parsed, Parser, lookup, malformed};
 use crate::ir::{Kind, Malformed, Offset, Type};
 use bytecode::Float;
+use source::Recursive;
 
 /// LLVM's own limit on the width of an integer.
 const WIDEST: u32 = 1 << 23;

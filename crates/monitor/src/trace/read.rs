@@ -34,17 +34,14 @@ impl<R: BufRead> Reader<R> {
         match bounded.read_until(b'\n', &mut self.text) {
             Err(error) => Err(format!("cannot read: {error}")),
             Ok(0) => Ok(None),
-            Ok(length) if length > LONGEST_LINE => {
-                Err(format!("the line has more than {LONGEST_LINE} bytes"))
-            }
-            Ok(_) if self.text.starts_with(b"\xff\xfe") || self.text.starts_with(b"\xfe\xff") => {
-                Err("the file is in UTF-16; save it as UTF-8".into())
-            }
-            Ok(_) => {
-                let text = self.text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.text);
+            Ok(length) => {
+                let text = source::unmarked(&self.text)?;
                 // With such line ends, a comment would hide all that follows it.
                 if text.trim_ascii_end().contains(&b'\r') {
                     return Err("a line ends in a bare carriage return; use LF or CRLF".into());
+                }
+                if length > LONGEST_LINE {
+                    return Err(format!("the line has more than {LONGEST_LINE} bytes"));
                 }
                 line::parse(text, self.line).map(Some)
             }
@@ -70,6 +67,7 @@ impl<R: BufRead> Reader<R> {
             } else if let Some(&begin) = clocks.get(&operation.thread) {
                 operation.begin = begin.min(operation.end);
             }
+            operations.try_reserve(1).map_err(|_| "the trace does not fit in memory")?;
             operations.push(operation);
         }
         Ok(Some(operations).filter(|it| !it.is_empty()))

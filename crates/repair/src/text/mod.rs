@@ -22,7 +22,7 @@ mod tokens;
 pub use markers::{C_PRELUDE, GAP, ORDER, marked};
 pub use names::Names;
 
-use crate::code::{Activity, Deed};
+use crate::code::{Activity, Deed, Role};
 use llvm::Language;
 use statements::{Approach, approaches};
 use std::ops::Range;
@@ -202,4 +202,20 @@ pub fn places(files: &[Scanned], names: &Names, seen: &[Activity], wanted: Wante
         places.extend(found.into_iter().map(|(bytes, form)| Place { file: index, bytes, form }));
     }
     places
+}
+
+/// How many places a text has if each of its tokens does something atomic. It needs no compiler, so a
+/// fuzzer can call it.
+#[doc(hidden)]
+pub fn count_places(text: &[u8], language: Language) -> usize {
+    let (path, canonical) = Default::default();
+    let file = File { path, canonical, language, text: text.to_owned() };
+    let files = [Scanned::new(&file)];
+    let (code, names) = (&files[0].code, Names::of(&files, &[]));
+    let atomic = |role| Deed::Atomic { role, size: 4, swaps: false };
+    let deeds = [Role::Load, Role::Store, Role::Update, Role::Fence].map(atomic);
+    let activity = |(at, deed)| Activity { file: 0, offset: code.span(at).start, deed };
+    let seen =
+        Vec::from_iter(code.all().zip(deeds.into_iter().chain([Deed::Call]).cycle()).map(activity));
+    [Wanted::Gaps, Wanted::Implicit].map(|it| places(&files, &names, &seen, it).len()).iter().sum()
 }

@@ -68,8 +68,11 @@ pub fn last_word(tokens: &Tokens, mut value: Range<usize>) -> Option<usize> {
 
 /// Whether a `=` gives a constant its value.
 pub fn defines_constant(tokens: &Tokens, index: usize) -> bool {
-    let lead_has =
-        |of: usize, words: &[&str]| tokens.lead(of).any(|it| words.contains(&tokens.at(it)));
+    let lead_has = |of: usize, words: &[&str]| {
+        let start = tokens.level(tokens.first(of)).take_while(|&it| it < of);
+        let ends = start.take(LONGEST_DECLARATION).chain(tokens.lead(of).take(LONGEST_DECLARATION));
+        ends.map(|it| tokens.at(it)).any(|it| words.contains(&it))
+    };
     match tokens.parent(index) {
         Some(open) if tokens.at(open) == "(" => false,
         Some(open) if tokens.before(open) != ")" && lead_has(open, &["enum"]) => true,
@@ -94,7 +97,8 @@ impl Names {
             names.callable.extend(macros.chain(functions).map(String::from));
             for equals in code.all().filter(|&it| code.at(it) == "=" && defines_constant(code, it))
             {
-                let colon = code.lead(equals).find(|&it| code.at(it) == ":");
+                let colon =
+                    code.lead(equals).take(LONGEST_DECLARATION).find(|&it| code.at(it) == ":");
                 let colon = colon.filter(|_| file.file.language == Language::Rust);
                 let value = equals + 1..code.until(equals + 1, &[",", ";"]);
                 names.define(code.before(colon.unwrap_or(equals)), index, file, code, value);

@@ -214,7 +214,7 @@ impl Patch {
             if change.from.and(change.to).is_some() {
                 let line = &new.text[new.line_start(starts[edit])..new.line_end(starts[edit])];
                 change.text =
-                    String::from_utf8_lossy(line).trim_start_matches('\u{feff}').trim().to_owned();
+                    source::without_mark(&String::from_utf8_lossy(line)).trim().to_owned();
             }
             self.changes.push(change);
         }

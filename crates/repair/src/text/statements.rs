@@ -61,8 +61,7 @@ pub fn approaches(code: &Tokens, directives: &[Tokens]) -> Vec<Approach> {
             }
         }
         all.push(now);
-        let is_label =
-            || code.lead(at).last().is_some_and(|it| it + 1 == at || code.at(it) == "case");
+        let is_label = || code.first(at) + 1 == at || code.at(code.first(at)) == "case";
         let is_end = [";", "{", "}"].contains(&code.at(at)) || code.at(at) == ":" && is_label();
         now = if is_end { Approach::Free } else { Approach::Bound };
     }

@@ -15,6 +15,8 @@ pub struct Tokens<'a> {
     partners: Vec<Option<usize>>,
     /// The innermost opening bracket that holds each token, and is not its partner.
     parents: Vec<Option<usize>>,
+    /// For each token, the last of its [lead](Self::lead), or else itself.
+    firsts: Vec<usize>,
 }
 
 impl<'a> Tokens<'a> {
@@ -33,7 +35,12 @@ impl<'a> Tokens<'a> {
                 open.push(index);
             }
         }
-        Tokens { text, spans, partners, parents }
+        let mut tokens = Tokens { text, spans, partners, parents, firsts: Vec::new() };
+        for index in tokens.all() {
+            let first = tokens.lead(index).next().map_or(index, |it| tokens.firsts[it]);
+            tokens.firsts.push(first);
+        }
+        tokens
     }
 
     pub fn all(&self) -> Range<usize> {
@@ -111,6 +118,11 @@ impl<'a> Tokens<'a> {
             (!is_start).then(|| self.partner(last).unwrap_or(last))
         };
         std::iter::successors(Some(index), back).skip(1)
+    }
+
+    /// Where the statement or the declaration that has a token starts.
+    pub fn first(&self, index: usize) -> usize {
+        self.firsts[index]
     }
 
     /// The arguments in the parentheses that open at a token.

@@ -30,9 +30,8 @@ fn absolute(file: &Path) -> String {
 
 /// Whether a Rust file has what only the start of a crate or a module may.
 fn has_inner_attributes(file: &Path) -> bool {
-    let text = std::fs::read_to_string(file).unwrap_or_default();
     let is_inner = |line: &str| ["//!", "/*!", "#!["].iter().any(|it| line.starts_with(it));
-    text.trim_start_matches('\u{feff}').lines().any(is_inner)
+    source::quotable_lines(file).into_iter().flatten().any(|line| is_inner(&line))
 }
 
 impl Writer<'_> {

@@ -31,7 +31,7 @@ pub fn litmus(test: &str, warnings: &[String]) -> String {
 impl Format {
     /// Whether this is the text of a report in this format, or the output of `--json` for JSON.
     pub fn recognises(self, text: &str) -> bool {
-        let text = text.trim_start_matches('\u{feff}');
+        let text = source::without_mark(text);
         let json = || serde_json::from_str::<Value>(text).unwrap_or_default();
         match self {
             Format::Html => page::data(text).is_some_and(|it| Format::Json.recognises(it)),

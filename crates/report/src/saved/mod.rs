@@ -18,6 +18,9 @@ use serde_json::Value;
 /// It rises only if an earlier release would misread the file.
 const FORMAT: u64 = 1;
 
+/// How deep `serde_json` lets values nest.
+const DEEPEST: u32 = 127;
+
 /// How many pictures a page or an image has.
 const MOST_DRAWN: usize = 100;
 
@@ -181,10 +184,15 @@ impl Run {
     pub fn parse(text: &str) -> Result<Run, String> {
         const FOREIGN: &str = "this is no witness of weakmem, or it is cut short: --replay takes \
             the .json, .witness or .html file that --report writes";
-        let text = text.trim_start_matches('\u{feff}');
+        let text = source::without_mark(text);
         let data =
             if text.starts_with('<') { picture::page::data(text).ok_or(FOREIGN)? } else { text };
-        let mut json: Value = serde_json::from_str(data).map_err(|_| FOREIGN)?;
+        let mut json: Value = serde_json::from_str(data).map_err(|it| {
+            match it.to_string().starts_with("recursion limit") {
+                true => source::TooDeep(DEEPEST).to_string(),
+                false => FOREIGN.to_owned(),
+            }
+        })?;
         let object = json.as_object_mut().filter(|it| it.contains_key("verdict")).ok_or(FOREIGN)?;
         object.shift_remove("stale");
         let Some(saved) = object.shift_remove("saved") else {

@@ -5,7 +5,6 @@ use crate::text::clipped;
 use crate::words::harmless;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{BufRead, BufReader};
 
 /// How many lines are kept on each side of one that is named.
 const CONTEXT: u32 = 150;
@@ -35,10 +34,15 @@ impl Source {
         line.map(String::as_str)
     }
 
-    fn read(file: &str, text: impl BufRead, named: &BTreeSet<u32>, context: u32) -> Source {
+    fn read(
+        file: &str,
+        text: impl Iterator<Item = String>,
+        named: &BTreeSet<u32>,
+        context: u32,
+    ) -> Source {
         let end = named.last().map_or(0, |it| it.saturating_add(context));
         let mut excerpts = Vec::<Excerpt>::new();
-        for (number, line) in (1..=end).zip(text.split(b'\n').map_while(Result::ok)) {
+        for (number, line) in (1..=end).zip(text) {
             if named
                 .range(number.saturating_sub(context)..=number.saturating_add(context))
                 .next()
@@ -46,9 +50,7 @@ impl Source {
             {
                 continue;
             }
-            let line = harmless(&clipped(
-                String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').trim_end(),
-            ));
+            let line = harmless(&clipped(&line));
             match excerpts.last_mut().filter(|it| it.first + it.lines.len() as u32 == number) {
                 Some(excerpt) => excerpt.lines.push(line),
                 None => excerpts.push(Excerpt { first: number, lines: vec![line] }),
@@ -73,11 +75,14 @@ pub fn of(pictures: &[Picture]) -> Vec<Source> {
     let source = |(file, lines): (&str, BTreeSet<u32>)| {
         let context = if chief.contains(file) { CONTEXT } else { FOLDED_CONTEXT };
         if let Some(text) = listings.get(file) {
-            return Some(Source::read(file, text.as_bytes(), &lines, context));
+            return Some(Source::read(
+                file,
+                text.lines().map(|it| it.trim_end().to_owned()),
+                &lines,
+                context,
+            ));
         }
-        // A `#line` directive can name anything, and a pipe or a device might never end.
-        std::fs::metadata(file).ok().filter(std::fs::Metadata::is_file)?;
-        Some(Source::read(file, BufReader::new(std::fs::File::open(file).ok()?), &lines, context))
+        Some(Source::read(file, source::quotable_lines(file.as_ref())?, &lines, context))
     };
     named.into_iter().filter_map(source).collect()
 }

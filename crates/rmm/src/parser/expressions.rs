@@ -4,6 +4,7 @@ use super::Parser;
 use crate::Result;
 use crate::lexer::{Class, Token};
 use crate::syntax::{Address, Condition, Sum};
+use source::Recursive;
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
 const COMPARISONS: [(&str, &[Ordering]); 6] = [

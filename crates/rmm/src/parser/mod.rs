@@ -5,8 +5,9 @@ mod statements;
 
 use crate::lexer::{Class, Token};
 use crate::syntax::{Declaration, Process, Program};
-use crate::{DEEPEST, MOST_PROCESSES, MOST_TOKENS, MOST_VALUES, Result};
+use crate::{Error, MOST_LIVENESS, MOST_PROCESSES, MOST_TOKENS, MOST_VALUES, OUTSIDE, Result};
 use finite::Value;
+use source::{Nesting, Recursive, TooDeep};
 
 /// The words that end a list of names.
 const SECTIONS: [&str; 6] = ["forbidden", "predicates", "data", "process", "registers", "text"];
@@ -14,7 +15,19 @@ const SECTIONS: [&str; 6] = ["forbidden", "predicates", "data", "process", "regi
 struct Parser<'t, 'a> {
     tokens: &'t [Token<'a>],
     next: usize,
-    depth: usize,
+    nesting: Nesting,
+}
+
+impl Recursive for Parser<'_, '_> {
+    type Error = Error;
+
+    fn nesting(&mut self) -> &mut Nesting {
+        &mut self.nesting
+    }
+
+    fn too_deep(&self, limit: TooDeep) -> Error {
+        Error(self.peek().line, limit.to_string())
+    }
 }
 
 impl<'a> Parser<'_, 'a> {
@@ -44,14 +57,6 @@ impl<'a> Parser<'_, 'a> {
 
     fn take_a(&mut self, class: Class, what: &str) -> Result<Token<'a>> {
         if self.is_at(class) { Ok(self.take()) } else { self.peek().unexpected(what) }
-    }
-
-    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        if self.depth == DEEPEST {
-            return self.peek().error(format!("this is nested more than {DEEPEST} deep"));
-        }
-        self.depth += 1;
-        parse(self).inspect(|_| self.depth -= 1)
     }
 
     fn separated<T>(&mut self, by: &str, parse: impl Fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
@@ -160,7 +165,7 @@ impl<'a> Parser<'_, 'a> {
             }
         }
         let data = self.declarations("data")?;
-        let (mut processes, mut copies, mut tokens) = (Vec::new(), 0, 0);
+        let (mut processes, mut copies, mut tokens, mut liveness) = (Vec::new(), 0, 0, 0);
         while processes.is_empty() || self.peek().class != Class::End {
             let (keyword, process) = (self.peek(), self.process()?);
             let count = process.count.unwrap_or(1).min(MOST_PROCESSES + 1);
@@ -171,6 +176,10 @@ impl<'a> Parser<'_, 'a> {
                      them: write `process(*)` for any number of copies"
                 ));
             }
+            liveness += count * process.span.len() * process.registers.len();
+            if liveness > MOST_LIVENESS {
+                return keyword.error(format!("the registers of the processes, times their tokens, are more than {MOST_LIVENESS}"));
+            }
             processes.push(process);
         }
         Ok(Program { forbidden, data, processes })
@@ -178,5 +187,5 @@ impl<'a> Parser<'_, 'a> {
 }
 
 pub fn parse<'a>(tokens: &[Token<'a>]) -> Result<Program<'a>> {
-    Parser { tokens, next: 0, depth: 0 }.program()
+    Parser { tokens, next: 0, nesting: OUTSIDE }.program()
 }

@@ -4,6 +4,7 @@ use super::Parser;
 use crate::Result;
 use crate::lexer::{Class, Token};
 use crate::syntax::{Effect, Form, Statement, Written};
+use source::Recursive;
 
 /// The words that a colon follows, and that are no labels.
 const ACCESSES: [&str; 5] = ["assume", "read", "syncrd", "write", "syncwr"];

@@ -15,7 +15,7 @@ use btor::{Node, Operation, Sort, System};
 use description::{Level, Source};
 use expression::Expression;
 use itertools::Itertools;
-use source::Diagnostic;
+use source::{Diagnostic, FileKind};
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use uspec::{Files, Stage};
@@ -58,7 +58,7 @@ impl Design {
     /// # Errors
     /// A file is missing or wrong, Yosys is missing, or the design lacks a signal.
     pub fn read(path: &Path, tools: &Tools, read: Files) -> Result<Design, Diagnostic> {
-        let source = Source { path: path.to_owned(), text: read(path)? };
+        let source = Source { path: path.to_owned(), text: read(FileKind::Description, path)? };
         let description = source.parse()?;
         description.validate(&source)?;
         let uarch = uspec::Design::read(&source.beside(&description.uarch), read)?;
@@ -176,7 +176,7 @@ fn transition_system(
         }
         (None, Some(path)) => {
             let path = source.beside(path);
-            let system = btor::parse(&path.to_string_lossy(), &read(&path)?)?;
+            let system = btor::parse(&path.to_string_lossy(), &read(FileKind::Btor2, &path)?)?;
             return Ok(Loaded { system, ..Loaded::default() });
         }
         _ => return Err(source.refuse("give the design either as `[verilog]` or as `btor2`")),

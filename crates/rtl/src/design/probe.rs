@@ -121,7 +121,13 @@ fn bits(system: &mut System, word: Node, high: u32, low: u32) -> Result<Node, St
 /// The node with a name.
 pub fn signal(system: &System, name: &str) -> Result<Node, String> {
     system.names.get(name).copied().ok_or_else(|| {
-        let distances = system.names.keys().map(|it| (strsim::damerau_levenshtein(it, name), it));
+        // Comparing two names takes the product of their lengths.
+        let is_near = |it: &&String| it.len().abs_diff(name.len()) <= 3 && it.len() <= 500;
+        let distances = system
+            .names
+            .keys()
+            .filter(is_near)
+            .map(|it| (strsim::damerau_levenshtein(it, name), it));
         let nearest = distances.min().filter(|it| it.0 <= 3.min(name.len() / 2));
         let below = name.split_once('.').map(|it| it.1).filter(|it| system.names.contains_key(*it));
         let meant = below.or(nearest.map(|it| &**it.1));

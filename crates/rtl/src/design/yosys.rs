@@ -9,7 +9,7 @@ use super::description::{Reader, Source, Verilog};
 use super::expression::is_name;
 use super::memories;
 use itertools::Itertools;
-use source::Diagnostic;
+use source::{Diagnostic, FileKind};
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
@@ -58,7 +58,7 @@ fn unusable(error: io::Error) -> Diagnostic {
 }
 
 fn unreadable(path: &Path) -> impl Fn(io::Error) -> Diagnostic {
-    move |error| Diagnostic::at(path.to_string_lossy(), 0, format!("cannot read it: {error}"))
+    move |error| Diagnostic::unreadable(&path.to_string_lossy(), &error)
 }
 
 impl Scratch {
@@ -84,16 +84,17 @@ impl Scratch {
 
     /// What the script calls a file. It is copied only if Yosys could not take it as it is.
     fn admit(&mut self, path: &Path) -> Result<String, Diagnostic> {
-        let text = std::fs::read(path).map_err(unreadable(path))?;
+        let text = FileKind::Code.read_bytes(path)?;
         let folder = self.link(path.parent().unwrap_or(Path::new("")))?;
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let unmarked = text.strip_prefix("\u{feff}".as_bytes());
+        let unmarked = source::unmarked(&text)
+            .map_err(|cause| Diagnostic::at(path.to_string_lossy(), 1, cause))?;
         let is_plain = name.chars().all(|it| it.is_ascii_alphanumeric() || "._-".contains(it));
-        if is_plain && unmarked.is_none() {
+        if is_plain && unmarked.len() == text.len() {
             return Ok(format!("{folder}{name}"));
         }
         let copy = format!("weakmem-copy-{}.sv", self.names.len());
-        self.write(&copy, unmarked.unwrap_or(&text))?;
+        self.write(&copy, unmarked)?;
         self.names.push((copy.clone(), path.to_string_lossy().into_owned()));
         Ok(copy)
     }
@@ -249,8 +250,11 @@ pub fn translate(
 
 /// Those of the command line that no source has, unless some source includes another.
 fn unused_macros(source: &Source, verilog: &Verilog, tools: &Tools) -> Vec<String> {
-    let texts = verilog.files.iter().filter_map(|it| std::fs::read(source.beside(it)).ok());
-    let text = texts.map(|it| String::from_utf8_lossy(&it).into_owned()).join("\n");
+    let text = verilog
+        .files
+        .iter()
+        .filter_map(|it| FileKind::Code.read(&source.beside(it)).ok())
+        .join("\n");
     let names = tools.defines.iter().filter_map(|it| it.split('=').next());
     let unused = names.filter(|it| !text.contains(it) && !text.contains("`include"));
     unused.map(|it| format!("the Verilog does not use the macro `{it}`")).collect()

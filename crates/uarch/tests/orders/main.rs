@@ -57,7 +57,7 @@ fn hold_together(seed: u64) -> bool {
     let (source, program) = (axioms::text(&axioms, random), text(&alternatives, last));
     let case = format!("seed {seed}\n{source}\n{program}");
 
-    let design = Design::read("random.uarch".as_ref(), &|_| Ok(source.clone())).expect(&case);
+    let design = Design::read("random.uarch".as_ref(), &|_, _| Ok(source.clone())).expect(&case);
     let test = Test::parse("random.test", &program).expect(&case).0;
     let finding = examine(&design, &test, &|| false).expect(&case).unwrap();
     let expected = is_observable(&Vec::from_iter(&axioms), &alternatives, last);

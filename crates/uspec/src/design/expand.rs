@@ -4,10 +4,11 @@ use super::{File, Stage};
 use crate::formula::{Domain, Field, Formula, Number, Variable};
 use crate::tokens::{Class, Cursor, Parsed};
 use indexmap::{IndexMap, IndexSet};
+use source::{Diagnostic, Nesting, Recursive, TooDeep};
 use std::collections::HashSet;
 
 /// How deep formulas and macros may nest, and how many parts a design may have once it is expanded.
-const DEEPEST: usize = 500;
+const DEEPEST: u32 = 500;
 const LARGEST: usize = 1_000_000;
 
 const DOMAINS: [(&str, Domain); 6] = [
@@ -36,6 +37,8 @@ pub(super) enum Meaning {
 pub(super) struct Expander<'t> {
     pub cursor: Cursor<'t>,
     pub stages: &'t IndexMap<&'t str, Stage>,
+    /// The numbers of those.
+    pub numbers: HashSet<u64>,
     macros: &'t IndexMap<&'t str, Macro<'t>>,
     files: &'t [File],
     /// The innermost comes last.
@@ -48,8 +51,20 @@ pub(super) struct Expander<'t> {
     pub relations: IndexSet<String>,
     pub flags: IndexSet<String>,
     pub names_core: bool,
-    depth: usize,
+    nesting: Nesting,
     size: usize,
+}
+
+impl Recursive for Expander<'_> {
+    type Error = Diagnostic;
+
+    fn nesting(&mut self) -> &mut Nesting {
+        &mut self.nesting
+    }
+
+    fn too_deep(&self, limit: TooDeep) -> Diagnostic {
+        Diagnostic::at(self.cursor.file, self.cursor.line, limit.to_string())
+    }
 }
 
 impl<'t> Expander<'t> {
@@ -61,6 +76,7 @@ impl<'t> Expander<'t> {
         Expander {
             cursor: Cursor::new("", &[]),
             stages,
+            numbers: stages.values().map(|it| it.0.into()).collect(),
             macros,
             files,
             scope: vec![("c", Meaning::Number(Number::variable(Variable(0))))],
@@ -71,7 +87,7 @@ impl<'t> Expander<'t> {
             relations: IndexSet::new(),
             flags: IndexSet::new(),
             names_core: false,
-            depth: 0,
+            nesting: Nesting::new(DEEPEST),
             size: 0,
         }
     }
@@ -148,12 +164,12 @@ impl<'t> Expander<'t> {
     }
 
     fn operand(&mut self) -> Parsed<Formula> {
-        self.depth += 1;
-        if self.depth > DEEPEST {
-            return self.cursor.error(format!("formulas and macros nest at most {DEEPEST} deep"));
-        }
         self.grow(1)?;
-        let formula = if self.cursor.eat("~") {
+        self.nested(Self::form)
+    }
+
+    fn form(&mut self) -> Parsed<Formula> {
+        Ok(if self.cursor.eat("~") {
             Formula::Not(Box::new(self.operand()?))
         } else if self.cursor.eat("(") {
             if self.cursor.sees(1, ":") {
@@ -172,9 +188,7 @@ impl<'t> Expander<'t> {
             self.expansion()?
         } else {
             self.predicate()?
-        };
-        self.depth -= 1;
-        Ok(formula)
+        })
     }
 
     fn quantified(&mut self, make: fn(Domain, Box<Formula>) -> Formula) -> Parsed<Formula> {
@@ -226,6 +240,7 @@ impl<'t> Expander<'t> {
         } else if self.open.contains(&name) {
             return self.cursor.error(format!("the macro `{name}` expands itself"));
         }
+        self.grow(given)?;
         let outer = self.scope.len();
         self.scope.extend(parameters.iter().copied().zip(arguments));
         self.open.push(name);

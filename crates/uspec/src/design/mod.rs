@@ -6,10 +6,10 @@ mod terms;
 
 use crate::Shape;
 use crate::formula::Formula;
-use crate::tokens::{Class, Cursor, Parsed, Token, tokens};
+use crate::tokens::{Class, Cursor, Parsed, Token, add_tokens};
 use expand::{Expander, Macro};
 use indexmap::{IndexMap, IndexSet};
-use source::{Diagnostic, Location};
+use source::{Diagnostic, FileKind, Includes, Location};
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -17,7 +17,7 @@ use std::path::Path;
 const MOST_FILES: usize = 64;
 
 /// Gives the text of a file.
-pub type Files<'f> = &'f dyn Fn(&Path) -> Result<String, Diagnostic>;
+pub type Files<'f> = &'f dyn Fn(FileKind, &Path) -> Result<String, Diagnostic>;
 
 /// The number in a `StageName`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -81,8 +81,10 @@ impl Design {
     /// # Errors
     /// A file cannot be read, a statement is wrong, or a name is unknown.
     pub fn read(path: &Path, read: Files) -> Result<Design, Diagnostic> {
-        let (mut files, mut statements) = (Vec::new(), Statements::default());
-        gather(path, read(path)?, read, &mut files, &mut 0)?;
+        let includes = Includes::new(FileKind::Uarch, MOST_FILES);
+        let mut gathering = Gathering { read, includes, tokens: 0, files: Vec::new() };
+        gathering.add(path, &read(FileKind::Uarch, path)?)?;
+        let (files, mut statements) = (gathering.files, Statements::default());
         for File { name, tokens } in &files {
             split(name, tokens)?.into_iter().try_for_each(|it| statements.add(it))?;
         }
@@ -120,32 +122,38 @@ impl Design {
     }
 }
 
-/// Adds a file after those that it includes.
-fn gather(
-    path: &Path,
-    text: String,
-    read: Files,
-    files: &mut Vec<File>,
-    count: &mut usize,
-) -> Parsed<()> {
-    let name = path.to_string_lossy().into_owned();
-    let tokens = tokens(&name, &text)?;
-    for mut statement in split(&name, &tokens)? {
-        if statement.eat("Include") {
-            let other = path.with_file_name(statement.take(Class::Quoted, "a file, in quotes")?);
-            *count += 1;
-            if *count >= MOST_FILES {
-                return statement.error(format!(
-                    "a design has at most {MOST_FILES} files; does one include itself?"
-                ));
+/// The files of a design, while they are read.
+struct Gathering<'f> {
+    read: Files<'f>,
+    includes: Includes,
+    /// How many the files have together.
+    tokens: usize,
+    files: Vec<File>,
+}
+
+impl Gathering<'_> {
+    /// Adds a file after those that it includes.
+    fn add(&mut self, path: &Path, text: &str) -> Parsed<()> {
+        let (name, mut tokens) = (path.to_string_lossy().into_owned(), Vec::new());
+        self.includes.add(&name, text).map_err(|it| Diagnostic {
+            message: it.message + "; does one include itself?",
+            ..it
+        })?;
+        (1..).zip(text.lines()).try_for_each(|line| add_tokens(&name, line, &mut tokens))?;
+        self.tokens += tokens.len();
+        source::check_tokens(self.tokens).map_err(|it| Diagnostic::at(&name, 0, it))?;
+        for mut statement in split(&name, &tokens)? {
+            if statement.eat("Include") {
+                let other =
+                    path.with_file_name(statement.take(Class::Quoted, "a file, in quotes")?);
+                statement.end("`.`")?;
+                let text = (self.read)(FileKind::Uarch, &other);
+                self.add(&other, &text.or_else(|it| statement.error(it.to_string()))?)?;
             }
-            statement.end("`.`")?;
-            let text = read(&other).or_else(|it| statement.error(it.to_string()))?;
-            gather(&other, text, read, files, count)?;
         }
+        self.files.push(File { name, tokens });
+        Ok(())
     }
-    files.push(File { name, tokens });
-    Ok(())
 }
 
 /// The statements, each without its full stop.

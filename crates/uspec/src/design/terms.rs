@@ -96,9 +96,7 @@ impl Expander<'_> {
 
     fn stage(&mut self) -> Parsed<Number> {
         let stage = self.number("stage")?;
-        if stage.parts.is_empty()
-            && self.stages.values().all(|it| u64::from(it.0) != stage.constant)
-        {
+        if stage.parts.is_empty() && !self.numbers.contains(&stage.constant) {
             return self.unknown("stage", &stage.constant.to_string());
         }
         Ok(stage)

@@ -3,8 +3,8 @@
 use super::{
     Address, Alternative, Data, Entry, Kind, Label, Microop, Page, Relationship, Shape, Test,
 };
-use crate::tokens::{Class, Cursor, Parsed, tokens};
-use source::Diagnostic;
+use crate::tokens::{Class, Cursor, Parsed, add_tokens};
+use source::{Diagnostic, FileKind};
 use std::sync::Arc;
 
 const LABELS: [(&str, Label); 4] = [
@@ -34,12 +34,17 @@ struct Block {
 }
 
 pub(super) fn test(file: &str, text: &str) -> Parsed<(Test, Label)> {
-    let tokens = tokens(file, text)?;
+    let (mut tokens, mut last) = (Vec::new(), 0);
     let mut test = Test { file: file.into(), ..Test::default() };
     let (mut block, mut label) = (None::<Block>, None);
-    for line in tokens.chunk_by(|one, other| one.line == other.line) {
-        let line = &mut Cursor::new(file, line);
-        let number = line.line;
+    for (number, text) in (1..).zip(FileKind::UarchTest.admit(file, text)?.lines()) {
+        tokens.clear();
+        add_tokens(file, (number, text), &mut tokens)?;
+        if tokens.is_empty() {
+            continue;
+        }
+        last = number;
+        let line = &mut Cursor::new(file, &tokens);
         let new = || Block { line: number, ..Block::default() };
         if label.is_some() {
             return line.unexpected("nothing after the label");
@@ -63,7 +68,7 @@ pub(super) fn test(file: &str, text: &str) -> Parsed<(Test, Label)> {
         }
         line.end("the end of the line")?;
     }
-    let last = tokens.last().map_or(0, |it| it.line);
+
     block.unwrap_or(Block { line: last, ..Block::default() }).finish(&mut test)?;
     let message = "the last line must be Permitted, Forbidden, Required or Unobserved";
     Ok((test, label.ok_or_else(|| Diagnostic::at(file, last, message))?))

@@ -21,8 +21,8 @@ pub use template::{Template, Variant};
 pub use uarch::{Finding, Graph, examine, forbidding};
 pub use uspec::Design;
 
-use crate::Diagnostic;
 use crate::simulator::{self, Effort, Quantifier, Setup, Simulator, Spare};
+use crate::{Diagnostic, FileKind};
 use litmus::{Architecture, State};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -125,7 +125,7 @@ impl Loader {
     /// The test or the model is wrong, or needs something that is not supported.
     pub fn read(&self, path: &Path, design: &Design, stop: Stop) -> Result<Case, Diagnostic> {
         if path.extension().is_none_or(|it| !it.eq_ignore_ascii_case("test")) {
-            let (file, text) = (path.to_string_lossy(), simulator::read(path)?);
+            let (file, text) = (path.to_string_lossy(), simulator::read(FileKind::Litmus, path)?);
             if text.contains("<ORDER_") {
                 return Err(Diagnostic::at(
                     file,
@@ -135,7 +135,10 @@ impl Loader {
             }
             return self.lower(&litmus::Test::parse(&file, &text)?, design, stop);
         }
-        let (test, label) = uspec::Test::parse(&path.to_string_lossy(), &simulator::read(path)?)?;
+        let (test, label) = uspec::Test::parse(
+            &path.to_string_lossy(),
+            &simulator::read(FileKind::UarchTest, path)?,
+        )?;
         self.doubt(design.doubts(&test));
         Ok(Case { test, is_allowed: label != uspec::Label::Forbidden, cut: None })
     }

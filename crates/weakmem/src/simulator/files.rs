@@ -1,13 +1,9 @@
 //! Finding and reading the files of a run.
 
 use litmus::Test;
-use source::Diagnostic;
-use std::io::Read;
+use source::{Diagnostic, FileKind};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
-
-/// The largest test, list, macro file or configuration file.
-const SIZE_LIMIT: usize = 64 << 20;
 
 type Observer = Box<dyn Fn(&Path) + Send + Sync>;
 
@@ -32,29 +28,13 @@ pub(crate) fn depend_on_model(syntax: &cat::Syntax) {
     files.for_each(|it| depend_on(it.path.as_ref()));
 }
 
-/// The text of a file, without a byte order mark.
+/// The text of a file on which the answer depends.
 ///
 /// # Errors
-/// The file cannot be read, or is too large.
-pub fn read(path: &Path) -> Result<String, Diagnostic> {
+/// As for [`FileKind::read`].
+pub fn read(kind: FileKind, path: &Path) -> Result<String, Diagnostic> {
     depend_on(path);
-    read_output(path)
-}
-
-/// The same for a file that the command is about to replace, on which its answer does not depend.
-///
-/// # Errors
-/// As for [`read`].
-pub fn read_output(path: &Path) -> Result<String, Diagnostic> {
-    let refuse = |message| Diagnostic::at(path.to_string_lossy(), 0, message);
-    let mut bytes = Vec::with_capacity(4 << 10);
-    std::fs::File::open(path)
-        .and_then(|file| file.take(SIZE_LIMIT as u64 + 1).read_to_end(&mut bytes))
-        .map_err(|error| refuse(format!("cannot read it: {error}")))?;
-    if bytes.len() > SIZE_LIMIT {
-        return Err(refuse(format!("the file is larger than {} MiB", SIZE_LIMIT >> 20)));
-    }
-    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
+    kind.read(path)
 }
 
 /// Reads and parses a test.
@@ -62,7 +42,7 @@ pub fn read_output(path: &Path) -> Result<String, Diagnostic> {
 /// # Errors
 /// The file cannot be read, or is no litmus test.
 pub fn read_test(path: &Path) -> Result<Test, Diagnostic> {
-    Test::parse(&path.to_string_lossy(), &read(path)?)
+    Test::parse(&path.to_string_lossy(), &read(FileKind::Litmus, path)?)
 }
 
 /// Looks for a file in the current folder, and then in `folders`. As in herd7, a name that starts

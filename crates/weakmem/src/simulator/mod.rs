@@ -27,7 +27,7 @@ pub use cat::Variants;
 pub use choice::ModelName;
 pub(crate) use choice::architectures;
 pub(crate) use dialect::Dialect;
-pub use files::{depend_on, find, read, read_output, read_test};
+pub use files::{depend_on, find, read, read_test};
 pub(crate) use files::{depend_on_model, observe};
 pub use litmus::{Condition, Quantifier, State, Test};
 pub use model::BuiltIn;
@@ -40,7 +40,7 @@ use litmus::executable::Executable;
 use litmus::{Macros, Program, Settings};
 use models::{Loaded, Models};
 use simulate::{Candidates, Options};
-use source::Diagnostic;
+use source::{Diagnostic, FileKind};
 use std::collections::BTreeSet;
 use std::sync::atomic::AtomicBool;
 
@@ -63,7 +63,7 @@ impl Simulator {
             let path = find(&setup.folders, name).ok_or_else(|| {
                 Diagnostic::new(format!("cannot find {name}; name its folder with -I"))
             })?;
-            Macros::parse(&path.to_string_lossy(), &read(&path)?)
+            Macros::parse(&path.to_string_lossy(), &read(FileKind::Macros, &path)?)
         };
         let macros = setup.macros.as_ref().map(read_macros).transpose()?;
         Ok(Self { setup, macros, models: Models::default() })

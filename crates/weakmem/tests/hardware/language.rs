@@ -97,7 +97,7 @@ fn a_fault_in_a_design_is_refused_with_its_line() {
         ("IsRead i. Include \"d.uarch\"", "does one include itself?"),
         ("IsRead i & IsRead i", "unexpected character '&'"),
         (&doubling, "more than 1000000 parts"),
-        (&deep, "nest at most"),
+        (&deep, "nested more than 500 deep"),
     ] {
         let design =
             format!("StageName 0 \"Fetch\".\nAxiom \"a\": forall microop \"i\",\n{formula}.");
@@ -137,7 +137,7 @@ fn no_beginning_of_a_file_panics() {
             .unwrap();
     for (end, _) in design.char_indices() {
         assert!(
-            uspec::Design::read("d.uarch".as_ref(), &|_| Ok(format!("{}.", &design[..end])))
+            uspec::Design::read("d.uarch".as_ref(), &|_, _| Ok(format!("{}.", &design[..end])))
                 .is_err()
         );
     }

@@ -118,7 +118,7 @@ fn mistakes_in_the_text_are_refused_at_their_line() {
     File::small()
         .edit(start, "mark_fence(c) /* here */")
         .assert_refused("/* here", "not in a start state");
-    let large = File::small().and(&" ".repeat(protocol::MOST_BYTES));
+    let large = File::small().and(&" ".repeat(1 << 20));
     assert!(large.run("--model sc").stderr.contains("larger than 1 MiB"));
 }
 

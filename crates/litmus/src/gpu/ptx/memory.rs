@@ -31,7 +31,7 @@ impl Memory {
         let mut memory = Memory::default();
         let mut items = Vec::new();
         let mut registers = BTreeSet::new();
-        let mut values = BTreeMap::new();
+        let (mut values, mut count) = (BTreeMap::new(), 0);
         for tokens in tokens.split(|token| token.text == ";").filter(|item| !item.is_empty()) {
             let start = section.cursor(tokens);
             let mut cursor = start;
@@ -46,6 +46,7 @@ impl Memory {
                         item.value = values.get(name).cloned().unwrap_or_else(Constant::zero);
                     }
                 }
+                item.count(&mut count).map_err(|it| start.error(it))?;
                 let is_new = match &item.location {
                     Location::Variable(name) => {
                         values.insert(name.clone(), item.value.clone()).is_none()

@@ -132,6 +132,24 @@ impl Parser {
         if !(1..=MOST_CELLS).contains(&cells) {
             return refuse(line, format!("a type must hold from 1 to {MOST_CELLS} values"));
         }
+        let height = match &shape {
+            Shape::Record(fields) => {
+                1 + fields.iter().map(|it| self.heights[it.1.0]).max().unwrap_or(0)
+            }
+            Shape::Array { element, .. } => 1 + self.heights[element.0],
+            _ => 0,
+        };
+        if height > MOST_DEPTH {
+            return refuse(line, TooDeep(MOST_DEPTH).to_string());
+        }
+        self.heights.push(height);
+        if let Shape::Record(fields) = &shape {
+            let (record, mut before) = (TypeId(program.types.len()), 0);
+            for (name, ty) in fields {
+                self.fields.entry((record, name.clone())).or_insert((before, *ty));
+                before += program[*ty].cells;
+            }
+        }
         let span = self.tokens[first].span.start..self.behind();
         self.program.types.push(Type { shape, name: None, renamed: None, cells, span, line });
         Ok(TypeId(self.program.types.len() - 1))

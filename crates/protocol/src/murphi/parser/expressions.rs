@@ -81,15 +81,17 @@ impl Parser {
     /// The operators that bind at least so tightly.
     fn operations(&mut self, least: u8) -> Parsed<Expr> {
         self.nested(|parser| {
-            let mut left = parser.operand()?;
-            while let Some(&(_, operator, binding)) =
-                OPERATORS.iter().find(|it| it.0 == parser.fixed() && it.2 >= least)
-            {
-                parser.next += 1;
-                parser.deepen()?;
-                left = binary(operator, left, parser.operations(binding + 1)?);
-            }
-            Ok(left)
+            parser.chain(|parser| {
+                let mut left = parser.operand()?;
+                while let Some(&(_, operator, binding)) =
+                    OPERATORS.iter().find(|it| it.0 == parser.fixed() && it.2 >= least)
+                {
+                    parser.next += 1;
+                    parser.lengthen()?;
+                    left = binary(operator, left, parser.operations(binding + 1)?);
+                }
+                Ok(left)
+            })
         })
     }
 
@@ -133,7 +135,7 @@ impl Parser {
             Some(Meaning::Constant(value, ty)) => Ok(constant(value, ty, line)),
             Some(Meaning::Variable(id)) => {
                 let whole = Expr { kind: ExprKind::Variable(id), ty: self.program[id].ty, line };
-                self.nested(|parser| parser.selections(whole))
+                self.chain(|parser| parser.selections(whole))
             }
             Some(Meaning::Routine(routine)) => {
                 let Some(ty) = self.program[routine].result else {
@@ -161,14 +163,13 @@ impl Parser {
             let line = whole.line;
             let (kind, ty) = if self.eat(".") {
                 let name = self.name()?;
-                let Shape::Record(fields) = &self.program[whole.ty].shape else {
+                let Shape::Record(_) = &self.program[whole.ty].shape else {
                     return refuse(line, format!("`.{name}` follows something that is no record"));
                 };
-                let Some(at) = fields.iter().position(|it| it.0 == name) else {
+                let Some(&(before, ty)) = self.fields.get(&(whole.ty, name.clone())) else {
                     return refuse(line, format!("this record has no field `{name}`"));
                 };
-                let before = fields[..at].iter().map(|it| self.program[it.1].cells).sum();
-                (ExprKind::Field(Box::new(whole), before), fields[at].1)
+                (ExprKind::Field(Box::new(whole), before), ty)
             } else if self.eat("[") {
                 let Shape::Array { element, .. } = self.program[whole.ty].shape else {
                     return refuse(line, "`[` follows something that is no array");
@@ -179,7 +180,7 @@ impl Parser {
             } else {
                 return Ok(whole);
             };
-            self.deepen()?;
+            self.lengthen()?;
             whole = Expr { kind, ty, line };
         }
     }

@@ -9,10 +9,11 @@ mod statements;
 
 use super::lexer::{self, Token, Word};
 use super::*;
+use source::{Nesting, Recursive, TooDeep};
 use std::collections::HashMap;
 
 /// How deep expressions, statements, types and rulesets may be nested.
-const MOST_DEPTH: usize = 200;
+const MOST_DEPTH: u32 = 200;
 
 /// How many simple values all variables may hold together.
 const MOST_CELLS: usize = 1 << 20;
@@ -36,7 +37,11 @@ struct Parser {
     scopes: Vec<HashMap<String, Meaning>>,
     /// The new values of constants, until they are used.
     defines: Vec<(String, String)>,
-    depth: usize,
+    nesting: Nesting,
+    /// By type: how deep its simple parts lie, through the names of other types too.
+    heights: Vec<u32>,
+    /// By record and name: the cells before a field, and its type.
+    fields: HashMap<(TypeId, String), (usize, TypeId)>,
     /// What is being read is behind a condition that is constantly false.
     is_disabled: bool,
 }
@@ -49,7 +54,9 @@ pub fn parse(text: &str, defines: &[(String, String)]) -> Parsed<Program> {
         program: Program::default(),
         scopes: vec![HashMap::new()],
         defines: defines.to_vec(),
-        depth: 0,
+        nesting: Nesting::new(MOST_DEPTH),
+        heights: Vec::new(),
+        fields: HashMap::new(),
         is_disabled: false,
     };
     parser.add_type(Shape::Enum(vec!["false".into(), "true".into()]), 0)?;
@@ -63,9 +70,21 @@ pub fn parse(text: &str, defines: &[(String, String)]) -> Parsed<Program> {
     }
 }
 
+impl Recursive for Parser {
+    type Error = Refusal;
+
+    fn nesting(&mut self) -> &mut Nesting {
+        &mut self.nesting
+    }
+
+    fn too_deep(&self, limit: TooDeep) -> Refusal {
+        Refusal { line: self.line(), message: limit.to_string() }
+    }
+}
+
 impl Parser {
     fn item(&mut self) -> Parsed<()> {
-        let start = self.here();
+        let (start, rules) = (self.here(), self.program.rules.len());
         if self.eat("procedure") || self.eat("function") {
             self.routine(start)?;
         } else if self.is_declaration() {
@@ -73,7 +92,9 @@ impl Parser {
         } else {
             self.rule(&Context::default())?;
         }
-        if !self.program.sites.is_empty() || self.program.rules.iter().any(|it| it.is_start) {
+        if !self.program.sites.is_empty()
+            || self.program.rules[rules..].iter().any(|it| it.is_start)
+        {
             self.program.first_use.get_or_insert(start);
         }
         Ok(())
@@ -164,22 +185,6 @@ impl Parser {
             None | Some(Meaning::Unfinished) => Ok(()),
             Some(_) => refuse(line, format!("`{name}` is declared twice")),
         }
-    }
-
-    fn deepen(&mut self) -> Parsed<()> {
-        self.depth += 1;
-        if self.depth > MOST_DEPTH {
-            return refuse(self.line(), format!("this is nested more than {MOST_DEPTH} deep"));
-        }
-        Ok(())
-    }
-
-    fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        let depth = self.depth;
-        self.deepen()?;
-        let result = read(self);
-        self.depth = depth;
-        result
     }
 
     fn scoped<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {

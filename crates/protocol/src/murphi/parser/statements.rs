@@ -91,7 +91,7 @@ impl Parser {
     }
 
     fn branches(&mut self) -> Parsed<StmtKind> {
-        let mut arms: Vec<(Expr, Vec<Stmt>)> = Vec::new();
+        let (mut arms, mut is_taken) = (Vec::new(), false);
         loop {
             let condition = if arms.is_empty() || self.eat("elsif") {
                 self.condition().and_then(|it| self.expect("then").map(|()| it))?
@@ -100,8 +100,9 @@ impl Parser {
             } else {
                 return self.end("if").map(|()| StmtKind::If(arms));
             };
-            let is_taken = arms.iter().any(|arm| arm.0.constant() == Some(1));
+
             let body = self.disabled_if(is_taken || never_holds(&condition), Self::statements)?;
+            is_taken |= condition.constant() == Some(1);
             arms.push((condition, body));
         }
     }

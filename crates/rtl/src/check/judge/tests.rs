@@ -65,7 +65,7 @@ fn a_run_keeps_the_axioms_if_one_order_of_its_ties_does() {
     for seed in 0..1500 {
         let mut random = Rng::with_seed(seed);
         let text = axioms(&mut random);
-        let uarch = &Design::read("".as_ref(), &|_| Ok(text.clone())).unwrap();
+        let uarch = &Design::read("".as_ref(), &|_, _| Ok(text.clone())).unwrap();
         let cycles =
             nodes().into_iter().map(|it| (it, random.choice([0, 0, 0, 0, 0, 1, 1, 2]).unwrap()));
         let cycles = FxHashMap::from_iter(cycles.filter(|it| it.1 < 2));

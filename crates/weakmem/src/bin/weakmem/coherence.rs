@@ -10,7 +10,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use weakmem::command::options::Common;
 use weakmem::command::{files, supervise};
-use weakmem::{Census, Monitor, simulator};
+use weakmem::{Census, FileKind, Monitor, simulator};
 
 pub const EXIT_STATUS: &str = "\
 Exit status:
@@ -63,7 +63,6 @@ impl Watcher for Progress<'_> {
 }
 
 pub fn run(arguments: Coherence, common: &Common, format: Format) -> Answer {
-    let mut watch = Watch::start(common)?;
     if let Some(path) = &arguments.litmus {
         files::guard(path, "--litmus", "X86")
             .or_else(|_| files::guard(path, "--litmus", "RISCV"))?;
@@ -71,7 +70,10 @@ pub fn run(arguments: Coherence, common: &Common, format: Format) -> Answer {
     let file = arguments.file.to_string_lossy();
     let defines = arguments.defines.iter().map(|it| it.split_once('=').unwrap_or((it, "true")));
     let defines = Vec::from_iter(defines.map(|(name, value)| (name.to_owned(), value.to_owned())));
-    let protocol = Protocol::parse(&file, &simulator::read(&arguments.file)?, &defines)?;
+    let text = simulator::read(FileKind::Murphi, &arguments.file)?;
+    let mut watch = Watch::start(common)?;
+    // The checks of its class follow calls and aliases by recursion.
+    let protocol = weakmem::with_large_stack(|| Protocol::parse(&file, &text, &defines))?;
     let scope = protocol.scope();
     if let Some(line) = scope.asymmetry.filter(|_| !arguments.no_reductions) {
         console::note(&report::warning_text(&format!(

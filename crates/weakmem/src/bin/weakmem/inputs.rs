@@ -1,9 +1,10 @@
 //! From the files, folders and lists on the command line to the tests, in order.
 
+use source::{Includes, Nesting};
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
-use weakmem::Diagnostic;
 use weakmem::simulator::{depend_on, read};
+use weakmem::{Diagnostic, FileKind};
 
 /// A test's file, or why a folder or a list gave none.
 pub type Input = Result<PathBuf, Diagnostic>;
@@ -11,12 +12,20 @@ pub type Input = Result<PathBuf, Diagnostic>;
 /// Lists that name each other many times could stand for more tests than memory holds.
 const MOST_TESTS: usize = 10_000_000;
 
+/// How deep lists nest, and how many are read.
+const DEEPEST: u32 = 64;
+const MOST_LISTS: usize = 20_000;
+
+/// No system has a longer path.
+const LONGEST_NAME: usize = 4096;
+
+const STANDARD_INPUT: &str = "<standard input>";
+
 /// With no path, the names come from standard input, as in herd7.
 pub fn of_command_line(paths: &[PathBuf]) -> Result<Vec<Input>, Diagnostic> {
-    let mut finder = Finder::new(&["litmus"]);
+    let mut lists = Lists::new();
     if paths.is_empty() && !io::stdin().is_terminal() {
-        let names = io::read_to_string(io::stdin())
-            .map_err(|error| Diagnostic::new(format!("cannot read standard input: {error}")))?;
+        let names = FileKind::List.read_piped(STANDARD_INPUT, io::stdin())?;
         if names.lines().any(|line| line.trim_start().starts_with('{') && !Path::new(line).exists())
         {
             return Err(Diagnostic::new(
@@ -24,9 +33,9 @@ pub fn of_command_line(paths: &[PathBuf]) -> Result<Vec<Input>, Diagnostic> {
                  name its file, or /dev/stdin",
             ));
         }
-        finder.add_lines(&names, Path::new(""));
+        lists.add_lines(STANDARD_INPUT.as_ref(), &names, Nesting::new(DEEPEST))?;
     }
-    match finder.finish(paths)? {
+    match lists.finish(paths, &["litmus"])? {
         found if found.is_empty() => Err(Diagnostic::new(
             "no test is named; the usage is weakmem litmus [OPTIONS] FILE|FOLDER|@LIST...",
         )),
@@ -36,68 +45,127 @@ pub fn of_command_line(paths: &[PathBuf]) -> Result<Vec<Input>, Diagnostic> {
 
 /// Of a folder, these are the files with one of the endings.
 pub fn with_endings(paths: &[PathBuf], endings: &'static [&str]) -> Result<Vec<Input>, Diagnostic> {
-    Finder::new(endings).finish(paths)
+    Lists::new().finish(paths, endings)
+}
+
+/// What the command line and its lists name, in order.
+enum Entry {
+    Given(Input),
+    /// Lines of a list, and the folder that they start from.
+    Names(PathBuf, String),
+}
+
+/// Reads all lists before it looks at any test, so that it soon knows if they are too many.
+struct Lists {
+    entries: Vec<Entry>,
+    names: usize,
+    includes: Includes,
+    /// The lists that are being read, by their canonical paths.
+    open: Vec<PathBuf>,
+}
+
+fn check_count(tests: usize) -> Result<(), Diagnostic> {
+    if tests > MOST_TESTS {
+        return Err(Diagnostic::new(format!("more than {MOST_TESTS} tests are named")));
+    }
+    Ok(())
+}
+
+impl Lists {
+    fn new() -> Lists {
+        let includes = Includes::new(FileKind::List, MOST_LISTS);
+        Lists { entries: Vec::new(), names: 0, includes, open: Vec::new() }
+    }
+
+    fn finish(
+        mut self,
+        paths: &[PathBuf],
+        endings: &'static [&str],
+    ) -> Result<Vec<Input>, Diagnostic> {
+        for path in paths {
+            match as_list(path) {
+                Some(list) => self.add_list(list, Nesting::new(DEEPEST))?,
+                None => self.entries.push(Entry::Given(Ok(path.clone()))),
+            }
+        }
+        let mut finder = Finder { endings, found: Vec::new() };
+        for entry in self.entries {
+            match entry {
+                Entry::Given(Ok(path)) => finder.add(path)?,
+                Entry::Given(refusal) => finder.found.push(refusal),
+                Entry::Names(folder, names) => {
+                    names.lines().try_for_each(|it| finder.add(folder.join(it)))?
+                }
+            }
+        }
+        Ok(finder.found)
+    }
+
+    /// One that cannot be read costs no other test its answer. One past a limit ends the run.
+    fn add_list(&mut self, list: &Path, nesting: Nesting) -> Result<(), Diagnostic> {
+        let inside = nesting.inside().map_err(|it| about(list, &it.to_string()))?;
+        let identity = list.canonicalize().unwrap_or_else(|_| list.to_owned());
+        let text = match self.open.contains(&identity) {
+            true => Err(about(list, "the list names itself")),
+            false => read(FileKind::List, list),
+        };
+        self.includes.add(&list.to_string_lossy(), text.as_deref().unwrap_or_default())?;
+        let before = self.names;
+        if let Ok(text) = &text {
+            self.open.push(identity);
+            self.add_lines(list, text, inside)?;
+            self.open.pop();
+        }
+        let refusal = text
+            .err()
+            .or_else(|| (self.names == before).then(|| about(list, "the list names no test")));
+        self.entries.extend(refusal.map(|it| Entry::Given(Err(it))));
+        Ok(())
+    }
+
+    fn add_lines(&mut self, list: &Path, text: &str, nesting: Nesting) -> Result<(), Diagnostic> {
+        let (folder, mut names) = (list.parent().unwrap_or(Path::new("")), String::new());
+        let lines = (1..).zip(text.lines().map(str::trim));
+        for (line, name) in lines.filter(|it| !it.1.is_empty() && !it.1.starts_with('#')) {
+            self.names += 1;
+            check_count(self.names)?;
+            if name.len() > LONGEST_NAME {
+                let message = format!("a name has at most {LONGEST_NAME} bytes");
+                return Err(Diagnostic::at(list.to_string_lossy(), line, message));
+            }
+            let path = name.contains('@').then(|| folder.join(name));
+            if let Some(inner) = path.as_deref().and_then(as_list) {
+                self.entries.push(Entry::Names(folder.into(), std::mem::take(&mut names)));
+                self.add_list(inner, nesting)?;
+            } else {
+                names.extend([name, "\n"]);
+            }
+        }
+        self.entries.push(Entry::Names(folder.into(), names));
+        Ok(())
+    }
 }
 
 struct Finder {
     endings: &'static [&'static str],
     found: Vec<Input>,
-    /// The lists that are being read, by their canonical paths.
-    open: Vec<PathBuf>,
 }
 
 impl Finder {
-    fn new(endings: &'static [&str]) -> Finder {
-        Finder { endings, found: Vec::new(), open: Vec::new() }
-    }
-
-    fn finish(mut self, paths: &[PathBuf]) -> Result<Vec<Input>, Diagnostic> {
-        paths.iter().for_each(|path| self.add(path));
-        if self.found.len() > MOST_TESTS {
-            return Err(Diagnostic::new(format!("more than {MOST_TESTS} tests are named")));
-        }
-        Ok(self.found)
-    }
-
-    fn add(&mut self, path: &Path) {
-        if self.found.len() > MOST_TESTS {
-            return;
-        }
+    /// A test, or a folder of some.
+    fn add(&mut self, path: PathBuf) -> Result<(), Diagnostic> {
         let before = self.found.len();
-        let result = if let Some(list) = as_list(path) {
-            self.add_list(list)
-        } else if path.is_dir() {
-            depend_on(path);
-            self.add_folder(path)
-        } else {
-            return self.found.push(Ok(path.to_owned()));
-        };
-        match result {
-            Err(error) => self.found.push(Err(error)),
-            Ok(()) if self.found.len() == before => {
+        if path.is_dir() {
+            depend_on(&path);
+            self.add_folder(&path).unwrap_or_else(|error| self.found.push(Err(error)));
+            if self.found.len() == before {
                 let message = format!("there is no .{} file in it", self.endings.join(" or ."));
-                self.found.push(Err(about(path, &message)));
+                self.found.push(Err(about(&path, &message)));
             }
-            Ok(()) => {}
+        } else {
+            self.found.push(Ok(path));
         }
-    }
-
-    fn add_list(&mut self, list: &Path) -> Result<(), Diagnostic> {
-        let text = read(list)?;
-        let identity = list.canonicalize().unwrap_or_else(|_| list.to_owned());
-        if self.open.contains(&identity) {
-            return Err(about(list, "the list names itself"));
-        }
-        self.open.push(identity);
-        self.add_lines(&text, list.parent().unwrap_or(Path::new("")));
-        self.open.pop();
-        Ok(())
-    }
-
-    fn add_lines(&mut self, text: &str, folder: &Path) {
-        let names =
-            text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
-        names.for_each(|name| self.add(&folder.join(name)));
+        check_count(self.found.len())
     }
 
     /// Links to folders are not followed, since they can lead in a circle.

@@ -63,24 +63,31 @@ pub fn run(arguments: Traces, common: &Common, format: Format) -> Answer {
     let work = move |monitor: &Monitor| {
         Ok((!answer_all(&arguments, format, &shared, monitor)?).then(|| monitor.cause()))
     };
-    let cut = supervise::task(&mut Watch::start(common)?.quiet(), work, |cut, _| Some(cut))?;
+    let ending = supervise::task(&mut Watch::start(common)?.quiet(), work, |cut, _| Some(cut));
     let Progress { answers, pictures } = &*progress.lock().expect("a panic ends the process");
-    let mut status = match (answers.iter().all(|it| it.is_allowed), &cut) {
+    let mut status = match (answers.iter().all(|it| it.is_allowed), &ending) {
+        (_, Err(refusal)) if answers.is_empty() => return Err(refusal.clone()),
+        (_, Err(_)) => Status::Refused,
         (false, _) => Status::Violation,
-        (true, Some(_)) => Status::Inconclusive,
-        (true, None) => Status::Ok,
+        (true, Ok(Some(_))) => Status::Inconclusive,
+        (true, Ok(None)) => Status::Ok,
     };
-    let json = || report::traces::json(&model, answers, cut.as_ref());
-    let closing = cut
-        .as_ref()
-        .map(|cut| format!("inconclusive: {}\n", report::traces::cut_text(cut, answers.len())));
+    let json = || match &ending {
+        Ok(cut) => report::traces::json(&model, answers, cut.as_ref()),
+        Err(refusal) => report::traces::refusal_json(&model, answers, refusal),
+    };
+    let cut = ending.as_ref().ok().and_then(Option::as_ref);
+    let closing =
+        cut.map(|cut| format!("inconclusive: {}\n", report::traces::cut_text(cut, answers.len())));
+    let refusal = ending.as_ref().err().map(report::refusal_text);
+    refusal.iter().for_each(|it| console::note(it));
     if let Some(pictures) = pictures {
         let told = answers.iter().map(|it| {
             it.word().to_owned() + &it.why.as_ref().map(Explanation::text).unwrap_or_default()
         });
         status = common.reports.save(
             status,
-            told.chain(closing.clone()).collect(),
+            told.chain(closing.clone()).chain(refusal).collect(),
             &json(),
             pictures.clone(),
         );
@@ -95,7 +102,7 @@ fn open(path: &Path) -> Result<(String, Box<dyn BufRead>), Diagnostic> {
     let name = path.to_string_lossy().into_owned();
     match std::fs::File::open(path) {
         Ok(file) => Ok((name, Box::new(BufReader::with_capacity(64 << 10, file)))),
-        Err(error) => Err(Diagnostic::at(name, 0, format!("cannot read it: {error}"))),
+        Err(error) => Err(Diagnostic::unreadable(&name, &error)),
     }
 }
 

@@ -16,7 +16,7 @@ use weakmem::command::options::{Common, Search};
 use weakmem::command::{files, supervise};
 use weakmem::mending::{self, Goal, Mending, Progress, Revision};
 use weakmem::proof::{self, End, Repairs};
-use weakmem::{Diagnostic, Report, Request};
+use weakmem::{Diagnostic, FileKind, Report, Request};
 
 pub const EXIT_STATUS: &str = "\
 Exit status:
@@ -156,7 +156,8 @@ fn change_orders(repair: Repair, common: &Common, format: Format) -> Answer {
 
 /// Gives the names of the files. None is written if one has changed since it was read.
 fn save_in_place(revisions: &[Revision]) -> Result<Vec<String>, Diagnostic> {
-    let has_changed = |it: &&Revision| std::fs::read(&it.path).ok().as_ref() != Some(&it.old);
+    let has_changed =
+        |it: &&Revision| FileKind::Code.read_bytes(&it.path).ok().as_ref() != Some(&it.old);
     if let Some(changed) = revisions.iter().find(has_changed) {
         return Err(about(
             &changed.path,
@@ -174,8 +175,7 @@ fn save_as(revisions: &[Revision], program: &Path, out: &Path) -> Result<Vec<Str
             "the repair changes this file, and OUT holds only the first: give --write no OUT",
         ));
     }
-    let as_it_is =
-        || std::fs::read(program).map_err(|it| about(program, format!("cannot read it: {it}")));
+    let as_it_is = || FileKind::Code.read_bytes(program);
     let text = revisions.first().map_or_else(as_it_is, |it| Ok(it.new.clone()))?;
     files::save_sources(&[(out, &text)])?;
     Ok(vec![out.display().to_string()])

@@ -1,7 +1,7 @@
 //! The files that a run depends on, each with a hash of its bytes.
 
 use super::Invocation;
-use crate::simulator;
+use crate::{FileKind, simulator};
 use report::saved::Input;
 use sha2::{Digest, Sha256};
 use std::collections::HashSet;
@@ -80,8 +80,7 @@ impl Inputs {
             let before = self.files.len();
             self.add(file);
             if self.files.len() > before {
-                let text = std::fs::read(file).unwrap_or_default();
-                for word in String::from_utf8_lossy(&text).split_whitespace() {
+                for word in FileKind::List.read(file).unwrap_or_default().split_whitespace() {
                     self.add_word(word.trim_matches(['"', '\'']));
                 }
             }
@@ -115,8 +114,7 @@ impl Inputs {
                 file.is_file() && file.canonicalize().is_ok_and(|it| self.known.insert(it));
             let Some(hash) = is_new.then(|| hash(&file)).flatten() else { continue };
             if file.extension().is_some_and(|own| INCLUDING.iter().any(|it| own == *it)) {
-                let text = std::fs::read(&file).unwrap_or_default();
-                let text = String::from_utf8_lossy(&text);
+                let text = FileKind::Code.read(&file).unwrap_or_default();
                 for name in text.lines().flat_map(|line| line.split('"').skip(1).step_by(2)) {
                     let folders = file
                         .parent()

@@ -1,8 +1,8 @@
 //! Which paths may take a report, and what becomes of them if the command never starts.
 
 use super::{Invocation, Reports, about, write};
-use crate::Diagnostic;
 use crate::command::files;
+use crate::{Diagnostic, FileKind};
 use report::saved::{Format, Run, Verdict};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -25,7 +25,7 @@ pub fn guard(path: &Path, format: Format) -> Result<(), Diagnostic> {
     let is_ours = |bytes: Vec<u8>| {
         bytes.is_empty() || String::from_utf8(bytes).is_ok_and(|it| format.recognises(&it))
     };
-    if !path.is_file() || std::fs::read(path).is_ok_and(is_ours) {
+    if !path.is_file() || FileKind::Report.read_bytes(path).is_ok_and(is_ours) {
         return Ok(());
     }
     let what = match format {

@@ -1,6 +1,7 @@
 //! Showing a saved witness again, and telling how today's program differs from its own.
 
 use super::{Invocation, Reports, about, inputs};
+use crate::FileKind;
 use crate::command::Answer;
 use crate::command::console::{self, Format};
 use report::saved::{Argument, Input, Run};
@@ -12,9 +13,7 @@ const MOST_CHANGES: usize = 8;
 
 impl Reports {
     pub(super) fn show_again(&self, file: &Path, today: &Invocation, format: Format) -> Answer {
-        let bytes = std::fs::read(file)
-            .map_err(|it| about(file, format!("cannot read it: {}", it.kind())))?;
-        let mut run = Run::parse(&String::from_utf8_lossy(&bytes)).map_err(|it| about(file, it))?;
+        let mut run = Run::parse(&FileKind::Report.read(file)?).map_err(|it| about(file, it))?;
         if run.command.is_empty() {
             let doubt =
                 "the output of --json does not identify its program, so that may have changed";

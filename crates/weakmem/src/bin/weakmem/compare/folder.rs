@@ -1,10 +1,9 @@
 //! The folder that tests are saved in. A list there names them, so that no other file is touched.
 
 use std::path::{Path, PathBuf};
-use weakmem::Diagnostic;
 use weakmem::command::files;
 use weakmem::comparison::Outcome;
-use weakmem::simulator;
+use weakmem::{Diagnostic, FileKind};
 
 /// `weakmem litmus` and herd7 take it as `FOLDER/@all`.
 const LIST: &str = "@all";
@@ -26,7 +25,7 @@ impl Folder {
         std::fs::create_dir_all(path)
             .map_err(|it| refuse(path, format!("cannot make this folder: {}", it.kind())))?;
         let list = path.join(LIST);
-        let text = if list.exists() { simulator::read_output(&list)? } else { MARK.into() };
+        let text = if list.exists() { FileKind::List.read(&list)? } else { MARK.into() };
         let old = Vec::from_iter(text.lines().skip(1).map(String::from));
         let entries = path.read_dir().into_iter().flatten().flatten();
         let mut names = entries.map(|it| it.file_name().to_string_lossy().into_owned());

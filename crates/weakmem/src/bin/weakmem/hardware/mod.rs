@@ -89,8 +89,12 @@ pub fn stack(arguments: arguments::Stack, common: &Common, format: Format) -> An
             progress.read_design(&uarch)?,
             details.why,
         )?;
-        let read =
-            |path: PathBuf| Template::parse(&path.to_string_lossy(), &simulator::read(&path)?);
+        let read = |path: PathBuf| {
+            Template::parse(
+                &path.to_string_lossy(),
+                &simulator::read(weakmem::FileKind::Litmus, &path)?,
+            )
+        };
         let templates = Vec::from_iter(
             inputs::with_endings(&tests, &["litmus"])?.into_iter().map(|it| read(it?)),
         );

@@ -4,17 +4,27 @@
 use super::table::{self, Effect};
 use crate::console::Format;
 use report::saved::Argument;
+use source::{Includes, Nesting};
 use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use weakmem::Diagnostic;
 use weakmem::command::options::Common;
 use weakmem::command::reports::Invocation;
 use weakmem::simulator::{BuiltIn, ModelName, Setup, Shown, Style, find, read};
+use weakmem::{Diagnostic, FileKind};
 
-/// How many configuration files may be open inside each other.
-const CONFIGURATION_DEPTH: usize = 16;
+/// How deep configuration files nest, and how many are read.
+struct Open {
+    nesting: Nesting,
+    includes: Includes,
+}
+
+impl Default for Open {
+    fn default() -> Self {
+        Open { nesting: Nesting::new(16), includes: Includes::new(FileKind::Configuration, 2000) }
+    }
+}
 
 /// All that the command line says.
 #[derive(Default)]
@@ -42,8 +52,7 @@ pub struct Options {
     pub reply: Option<String>,
     /// The configuration files that were read.
     pub configurations: Vec<PathBuf>,
-    /// How many configuration files are open.
-    depth: usize,
+    open: Open,
 }
 
 /// The files that choose among the tests, and change their names and kinds.
@@ -189,23 +198,21 @@ impl Options {
     }
 
     fn configure(&mut self, name: &str) -> Result<(), Diagnostic> {
-        if self.depth == CONFIGURATION_DEPTH {
-            let message =
-                format!("configuration files are nested more than {CONFIGURATION_DEPTH} deep");
-            return Err(Diagnostic::new(message));
-        }
+        let outside = self.open.nesting;
+        self.open.nesting = outside.inside().map_err(|it| Diagnostic::new(it.to_string()))?;
         let path = find(&self.folders(), name).ok_or_else(|| {
             Diagnostic::new(format!("cannot find {name}; name its folder with -I, before -conf"))
         })?;
         self.configurations.push(path.clone());
-        self.depth += 1;
-        for (line, text) in (1..).zip(read(&path)?.lines()) {
+        let text = read(FileKind::Configuration, &path)?;
+        self.open.includes.add(&path.to_string_lossy(), &text)?;
+        for (line, text) in (1..).zip(text.lines()) {
             self.take_key(text.trim()).map_err(|error| match error.location {
                 Some(_) => error,
                 None => Diagnostic::at(path.to_string_lossy(), line, error.message),
             })?;
         }
-        self.depth -= 1;
+        self.open.nesting = outside;
         Ok(())
     }
 
@@ -227,7 +234,9 @@ impl Options {
     /// Where files are looked for after the current folder, by the options so far.
     fn folders(&self) -> Vec<PathBuf> {
         let herdlib = std::env::var_os("HERDLIB").map(PathBuf::from);
-        let beside = self.configurations.iter().filter_map(|it| it.parent());
+        let mut seen = HashSet::new();
+        let beside =
+            self.configurations.iter().filter_map(|it| it.parent()).filter(|it| seen.insert(*it));
         let last = self.libdir.as_deref().into_iter().chain(beside).map(Path::to_owned);
         self.included().chain(herdlib).chain(last).collect()
     }

@@ -5,8 +5,8 @@ use crate::inputs;
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use weakmem::Diagnostic;
 use weakmem::simulator::{Quantifier, Test, read, read_test};
+use weakmem::{Diagnostic, FileKind};
 
 pub struct Selection {
     /// If there are none, every test is wanted. Each says whether a test had that name.
@@ -82,7 +82,7 @@ fn table<T>(
 ) -> Result<HashMap<String, T>, Diagnostic> {
     let mut table = HashMap::new();
     for path in files {
-        for (line, text) in (1..).zip(read(path)?.lines()) {
+        for (line, text) in (1..).zip(read(FileKind::List, path)?.lines()) {
             let mut words =
                 text.split_whitespace().take_while(|word| !word.starts_with(['#', '%']));
             let Some(name) = words.next() else { continue };

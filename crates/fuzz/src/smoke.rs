@@ -1,0 +1,79 @@
+//! Each target on samples of the repository, on seeded mutations of them, and on its old faults.
+
+use crate::{TARGETS, Target};
+use fastrand::Rng;
+use std::panic::catch_unwind;
+use std::path::{Path, PathBuf};
+
+/// Where the samples are, from this crate.
+const FOLDERS: [&str; 9] = [
+    "samples",
+    "../../examples",
+    "../compare/mappings",
+    "../model/models",
+    "../weakmem/tests/long_runs",
+    "../weakmem/tests/programs/inputs",
+    "../weakmem/tests/prove/saved",
+    "../weakmem/tests/reports",
+    "../weakmem/tests/protocol",
+];
+
+/// How many of its samples a target takes, and how often it changes each.
+const SAMPLES: usize = 8;
+const MUTATIONS: u64 = 12;
+
+fn files(folder: &Path) -> Vec<PathBuf> {
+    let entries = folder.read_dir().into_iter().flatten().map(|it| it.unwrap().path());
+    let mut entries = Vec::from_iter(entries.filter(|it| !it.ends_with("target")));
+    entries.sort();
+    entries.into_iter().flat_map(|it| if it.is_dir() { files(&it) } else { vec![it] }).collect()
+}
+
+fn mutated(sample: &[u8], rng: &mut Rng) -> Vec<u8> {
+    const ODD: [&str; 8] = ["é", "\0", "\r", "(", "\"", "-1", "4294967296", "18446744073709551615"];
+    let mut bytes = sample.to_owned();
+    for _ in 0..rng.usize(1..4) {
+        let start = rng.usize(..=bytes.len());
+        let part = start..bytes.len().min(start + rng.usize(..24));
+        let new = match rng.u8(..4) {
+            0 => Vec::new(),
+            1 => bytes[part.clone()].repeat(2),
+            2 => ODD[rng.usize(..ODD.len())].into(),
+            _ => sample[rng.usize(..sample.len())..].iter().take(12).copied().collect(),
+        };
+        bytes.splice(part, new);
+    }
+    bytes
+}
+
+fn run(target: &Target, bytes: &[u8], origin: std::fmt::Arguments) -> bool {
+    catch_unwind(|| target.run(bytes)).unwrap_or_else(|_| panic!("{}, on {origin}", target.name))
+}
+
+#[test]
+fn no_target_panics_on_a_changed_sample() {
+    let here = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let all = Vec::from_iter(FOLDERS.iter().flat_map(|it| files(&here.join(it))));
+    for target in &TARGETS {
+        let fits =
+            |path: &&PathBuf| target.endings.iter().any(|it| path.extension() == Some(it.as_ref()));
+        let mut is_accepted = false;
+        for path in all.iter().filter(fits).take(SAMPLES) {
+            let (sample, name) = (std::fs::read(path).unwrap(), path.display());
+            is_accepted |= run(target, &sample, format_args!("{name}"));
+            for seed in 0..MUTATIONS {
+                let bytes = mutated(&sample, &mut Rng::with_seed(seed));
+                run(target, &bytes, format_args!("{name} with the seed {seed}"));
+            }
+        }
+        assert!(is_accepted, "{} accepts none of its samples", target.name);
+    }
+}
+
+#[test]
+fn no_target_panics_where_it_once_did() {
+    for path in files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("found")) {
+        let target = TARGETS.iter().find(|it| path.parent().unwrap().ends_with(it.name)).unwrap();
+        run(target, &std::fs::read(&path).unwrap(), format_args!("{}", path.display()));
+    }
+}
