@@ -13,7 +13,8 @@ use weakmem::command::plan::Plan;
 pub fn certificate(bytes: &[u8]) -> Read {
     let text = text(FileKind::Certificate, bytes)?;
     let proof = serde_json::from_str(&text).map_err(|it| Diagnostic::new(it.to_string()))?;
-    let flags = include_str!("../../../examples/flags.rmm").replace("write:", "locked write:");
+    let flags =
+        include_str!("../../../examples/flags.rmm").replace("AGAIN: write", "AGAIN: locked write");
     let mut program = rmm::Program::parse("flags.rmm", flags.into())?;
     certificate::check(&mut program, &proof).map(drop).map_err(Diagnostic::new)
 }

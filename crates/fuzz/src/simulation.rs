@@ -58,7 +58,10 @@ pub fn cat(bytes: &[u8]) -> Read {
     }
     let model = Some(ModelName::File(name.clone()));
     let setup = Setup { model, any_architecture: true, why: true, ..Setup::default() };
-    either([under(setup, STORE_BUFFERING), AnyModel::load(&name, &ModelFiles::default()).map(drop)])
+    // The analysis for programs takes ten times as long as the rest.
+    let analysed = (text.len().is_multiple_of(8))
+        .then(|| AnyModel::load(&name, &ModelFiles::default()).map(drop));
+    either(analysed.into_iter().chain([under(setup, STORE_BUFFERING)]))
 }
 
 pub fn macros(bytes: &[u8]) -> Read {

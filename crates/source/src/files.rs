@@ -256,5 +256,8 @@ pub fn without_mark(text: &str) -> &str {
 pub fn quotable_lines(path: &Path) -> Option<impl Iterator<Item = String> + use<>> {
     let file = path.is_file().then(|| File::open(path))?.ok()?;
     let lines = BufReader::new(file).split(b'\n').map_while(Result::ok);
-    Some(lines.map(|it| without_mark(&String::from_utf8_lossy(&it)).trim_end().to_owned()))
+    Some(lines.flat_map(|line| {
+        let line = String::from_utf8_lossy(line.strip_suffix(b"\r").unwrap_or(&line));
+        Vec::from_iter(without_mark(&line).split('\r').map(|it| it.trim_end().to_owned()))
+    }))
 }

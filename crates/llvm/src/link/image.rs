@@ -47,6 +47,8 @@ fn put(bytes: &[u8], offset: u64, image: &mut Vec<u8>) -> Result<(), String> {
     if offset + last as u64 >= LIMIT {
         return Err(too_far());
     }
+    // In one step, or the last bytes after a long gap would double its room.
+    image.reserve((offset as usize + last + 1).saturating_sub(image.len()));
     image.resize(offset as usize, 0);
     image.extend(&bytes[..=last]);
     Ok(())

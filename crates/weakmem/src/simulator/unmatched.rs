@@ -1,10 +1,10 @@
-//! The names in the user's options that a model does not have.
+//! The names in the user's options that a model does not have, and its files that have nothing.
 
 use super::{Setup, Shown};
 use cat::{Consequence, Name, Statement, StatementKind, Syntax};
 use litmus::Test;
 
-/// A warning for each such name. `model` is how results name the model.
+/// A warning for each of those. `model` is how results name the model.
 pub fn warnings(setup: &Setup, model: &str, syntax: &Syntax) -> Vec<String> {
     let mut labels = Labels::default();
     labels.collect(&syntax.statements);
@@ -16,11 +16,17 @@ pub fn warnings(setup: &Setup, model: &str, syntax: &Syntax) -> Vec<String> {
 
     let checks = setup.skipped.iter().filter(|name| !among(&labels.checks, name));
     let relations = setup.also_shown.iter().filter(|name| !is_drawn(name));
+    // An empty model is valid, and allows everything.
+    let empty = syntax
+        .files
+        .iter()
+        .filter(|it| it.text.trim().is_empty() && std::path::Path::new(&it.path).is_file());
     (checks.map(|name| ("-skipchecks", "check", name)))
         .chain(setup.bad_flag.iter().filter(lacks_flag).map(|name| ("-badflag", "flag", name)))
         .chain(shown_flag.filter(lacks_flag).map(|name| ("-showflag", "flag", name)))
         .chain(relations.map(|name| ("-doshow", "relation", name)))
         .map(|(option, kind, name)| format!("{option}: {model} has no {kind} `{name}`"))
+        .chain(empty.map(|it| format!("{} is empty", it.path)))
         .collect()
 }
 

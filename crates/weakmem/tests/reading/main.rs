@@ -4,7 +4,7 @@ mod nesting;
 mod saving;
 mod sizes;
 #[path = "../support/mod.rs"]
-#[allow(dead_code)]
+#[allow(dead_code, reason = "it is shared with other tests")]
 mod support;
 
 use std::path::PathBuf;

@@ -54,3 +54,11 @@ fn json_keeps_the_answers_before_a_bad_trace() {
     assert!(json["verdict"].is_null() && json["line"] == 6, "{json}");
     assert!(run.status == Some(2) && run.stderr.starts_with("error: t.axe:6: "), "{run:?}");
 }
+
+#[test]
+fn an_empty_model_gets_a_warning() {
+    let folder = Folder::new();
+    folder.write("m.cat", "\n");
+    let run = folder.run("litmus -model m.cat sb.litmus");
+    assert_eq!((run.status, &*run.stderr), (Some(0), "warning: m.cat is empty\n"));
+}
