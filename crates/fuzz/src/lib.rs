@@ -5,6 +5,7 @@
 //! seeded mutations. The input behind each fault so far is in `found`, under its target's name.
 
 mod hardware;
+mod mutation;
 mod options;
 mod programs;
 mod saved;
@@ -17,6 +18,8 @@ mod smoke;
 #[allow(dead_code)]
 mod inputs;
 use weakmem::command::console;
+
+pub use mutation::mutated;
 
 use source::{Diagnostic, FileKind};
 use std::path::{Path, PathBuf};

@@ -18,3 +18,13 @@ static TARGET: LazyLock<&Target> = LazyLock::new(|| {
 libfuzzer_sys::fuzz_target!(init: { LazyLock::force(&TARGET); }, |bytes: &[u8]| {
     TARGET.run(bytes);
 });
+
+libfuzzer_sys::fuzz_mutator!(|bytes: &mut [u8], size: usize, most: usize, seed: u32| {
+    if seed.is_multiple_of(2) {
+        return libfuzzer_sys::fuzzer_mutate(bytes, size, most);
+    }
+    let new = weakmem_fuzz::mutated(&bytes[..size], seed.into());
+    let size = new.len().min(most);
+    bytes[..size].copy_from_slice(&new[..size]);
+    size
+});

@@ -30,11 +30,9 @@ pub fn ir(bytes: &[u8]) -> Read {
     Ok(())
 }
 
-/// Looks for the places that `repair` could edit, in each of its languages.
+/// Looks for the places that `repair` could edit, in one of its languages.
 pub fn code(bytes: &[u8]) -> Read {
-    for language in [Language::C, Language::Cpp, Language::Rust] {
-        repair::count_places(bytes, language);
-    }
+    repair::count_places(bytes, [Language::C, Language::Cpp, Language::Rust][bytes.len() % 3]);
     Ok(())
 }
 

@@ -1,7 +1,7 @@
 //! Each target on samples of the repository, on seeded mutations of them, and on its old faults.
 
-use crate::{TARGETS, Target};
-use fastrand::Rng;
+use crate::{TARGETS, Target, mutated};
+
 use std::panic::catch_unwind;
 use std::path::{Path, PathBuf};
 
@@ -29,23 +29,6 @@ fn files(folder: &Path) -> Vec<PathBuf> {
     entries.into_iter().flat_map(|it| if it.is_dir() { files(&it) } else { vec![it] }).collect()
 }
 
-fn mutated(sample: &[u8], rng: &mut Rng) -> Vec<u8> {
-    const ODD: [&str; 8] = ["é", "\0", "\r", "(", "\"", "-1", "4294967296", "18446744073709551615"];
-    let mut bytes = sample.to_owned();
-    for _ in 0..rng.usize(1..4) {
-        let start = rng.usize(..=bytes.len());
-        let part = start..bytes.len().min(start + rng.usize(..24));
-        let new = match rng.u8(..4) {
-            0 => Vec::new(),
-            1 => bytes[part.clone()].repeat(2),
-            2 => ODD[rng.usize(..ODD.len())].into(),
-            _ => sample[rng.usize(..sample.len())..].iter().take(12).copied().collect(),
-        };
-        bytes.splice(part, new);
-    }
-    bytes
-}
-
 fn run(target: &Target, bytes: &[u8], origin: std::fmt::Arguments) -> bool {
     catch_unwind(|| target.run(bytes)).unwrap_or_else(|_| panic!("{}, on {origin}", target.name))
 }
@@ -62,7 +45,7 @@ fn no_target_panics_on_a_changed_sample() {
             let (sample, name) = (std::fs::read(path).unwrap(), path.display());
             is_accepted |= run(target, &sample, format_args!("{name}"));
             for seed in 0..MUTATIONS {
-                let bytes = mutated(&sample, &mut Rng::with_seed(seed));
+                let bytes = mutated(&sample, seed);
                 run(target, &bytes, format_args!("{name} with the seed {seed}"));
             }
         }

@@ -117,10 +117,12 @@ pub fn deeds(mapped: &Mapped) -> Vec<(FunctionId, Site, Deed)> {
 
 /// The deeds that are in the user's files.
 pub fn activities(mapped: &Mapped, sources: &Sources) -> Vec<Activity> {
+    let lines = Vec::from_iter(sources.files.iter().map(|it| it.line_starts()));
     let place = |(_, site, deed)| {
         let position = mapped.position(site)?;
         let file = sources.find(position.file.as_ref())?;
-        let offset = sources.files[file].offset(position.line, position.column)?;
+        let start = *lines[file].get(position.line.checked_sub(1)? as usize)?;
+        let offset = sources.files[file].offset(start, position.column)?;
         Some(Activity { file, offset, deed })
     };
     deeds(mapped).into_iter().filter_map(place).collect()

@@ -2,7 +2,7 @@
 
 use super::names::{Names, defines_constant, last_word};
 use super::tokens::Tokens;
-use super::{Form, Scanned, Wanted, Written};
+use super::{Form, Scanned, Wanted, Written, deeds_at};
 use crate::code::Deed;
 use llvm::Language;
 use std::collections::BTreeMap;
@@ -160,7 +160,8 @@ pub fn find(
     wanted: Wanted,
 ) -> Vec<(Range<usize>, Form)> {
     let (code, language) = (&file.code, file.file.language);
-    let is_seen = |index: usize| seen.iter().any(|it| it.0 == index && it.1 != Deed::Call);
+    let is_seen =
+        |index: usize| deeds_at(seen, index..index.saturating_add(1)).any(|it| it != Deed::Call);
     let is_atomic = |index: usize| {
         // What is in the arguments of a macro is seen at the macro's name.
         let mut around = code.parents(index).filter(|&it| code.at(it) == "(");

@@ -4,7 +4,7 @@
 use super::edit::Edit;
 use super::statements::{Approach, head, is_block, statements};
 use super::tokens::Tokens;
-use super::{File, Form, Scanned};
+use super::{File, Form, Scanned, deeds_at};
 use crate::code::Deed;
 use llvm::Language;
 use std::ops::Range;
@@ -38,7 +38,7 @@ fn can_be_followed(
 /// `seen` has the tokens of the file's code at which the program does something.
 pub fn find(file: &Scanned, seen: &[(usize, Deed)]) -> Vec<(Range<usize>, Form)> {
     let (code, language) = (&file.code, file.file.language);
-    let is_active = |tokens: &Range<usize>| seen.iter().any(|it| tokens.contains(&it.0));
+    let is_active = |tokens: &Range<usize>| deeds_at(seen, tokens.clone()).next().is_some();
     let mut found = Vec::new();
     for open in code.all().filter(|&it| code.at(it) == "{" && code.partner(it).is_some()) {
         let is_loop = |&it: &usize| head(code, it).iter().any(|&it| LOOPS.contains(&code.at(it)));

@@ -61,10 +61,14 @@ impl File {
         if is_crlf == Some(true) { "\r\n" } else { "\n" }
     }
 
-    /// The byte at a line and a column of the compiler's.
-    pub fn offset(&self, line: u32, column: u32) -> Option<usize> {
-        let lines = self.text.split_inclusive(|&it| it == b'\n');
-        let mut start = lines.take(line.checked_sub(1)? as usize).map(<[u8]>::len).sum();
+    /// The first byte of each line.
+    pub fn line_starts(&self) -> Vec<usize> {
+        let ends = (1..).zip(&self.text).filter(|it| *it.1 == b'\n').map(|it| it.0);
+        [0].into_iter().chain(ends).collect()
+    }
+
+    /// The byte at a column of the compiler's, in the line that begins at `start`.
+    pub fn offset(&self, mut start: usize, column: u32) -> Option<usize> {
         let column = column.checked_sub(1)? as usize;
         if self.language != Language::Rust {
             return Some(start + column).filter(|&it| it < self.text.len());
@@ -185,13 +189,20 @@ pub enum Wanted {
     Implicit,
 }
 
+/// Those of a file's deeds, which are sorted by token, that are at some tokens.
+fn deeds_at(seen: &[(usize, Deed)], tokens: Range<usize>) -> impl Iterator<Item = Deed> {
+    let rest = &seen[seen.partition_point(|it| it.0 < tokens.start)..];
+    rest.iter().take_while(move |it| it.0 < tokens.end).map(|it| it.1)
+}
+
 /// The places of all files, in the order of the text.
 pub fn places(files: &[Scanned], names: &Names, seen: &[Activity], wanted: Wanted) -> Vec<Place> {
     let (mut places, pasted) = (Vec::new(), pasting::parameters(files));
     for (index, file) in files.iter().enumerate() {
         let own = seen.iter().filter(|it| it.file == index);
         let own = own.filter_map(|it| Some((file.code.starting_at(it.offset)?, it.deed)));
-        let own: Vec<(usize, Deed)> = own.collect();
+        let mut own: Vec<(usize, Deed)> = own.collect();
+        own.sort_by_key(|it| it.0);
         let mut found = calls::find(file, names, &own, wanted);
         found.extend(pasting::find(file, &pasted));
         match wanted {

@@ -2,7 +2,7 @@
 
 use super::edit::Edit;
 use super::tokens::Tokens;
-use super::{File, Form, Names, Scanned, loads};
+use super::{File, Form, Names, Scanned, deeds_at, loads};
 use crate::code::{Deed, Role};
 use llvm::Language;
 use std::ops::Range;
@@ -134,7 +134,7 @@ pub fn find(file: &Scanned, names: &Names, seen: &[(usize, Deed)]) -> Vec<(Range
                 found.extend(loads::within(code, names, at + 1).iter().map(|it| load(code, it)));
             }
         // `x *= 2` is a load and a compare-and-swap in a loop, and a macro may be anything.
-        } else if seen.iter().all(|it| it.0 != at || has_role(it.1)) {
+        } else if deeds_at(seen, at..at + 1).all(has_role) {
             if role == Role::Load {
                 found.extend(loads::at(code, names, at, language).iter().map(|it| load(code, it)));
             } else {

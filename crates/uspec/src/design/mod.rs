@@ -81,9 +81,11 @@ impl Design {
     /// # Errors
     /// A file cannot be read, a statement is wrong, or a name is unknown.
     pub fn read(path: &Path, read: Files) -> Result<Design, Diagnostic> {
-        let includes = Includes::new(FileKind::Uarch, MOST_FILES);
+        let (text, mut includes) =
+            (read(FileKind::Uarch, path)?, Includes::new(FileKind::Uarch, MOST_FILES));
+        includes.add(&path.to_string_lossy(), &text)?;
         let mut gathering = Gathering { read, includes, tokens: 0, files: Vec::new() };
-        gathering.add(path, &read(FileKind::Uarch, path)?)?;
+        gathering.add(path, &text)?;
         let (files, mut statements) = (gathering.files, Statements::default());
         for File { name, tokens } in &files {
             split(name, tokens)?.into_iter().try_for_each(|it| statements.add(it))?;
@@ -135,10 +137,7 @@ impl Gathering<'_> {
     /// Adds a file after those that it includes.
     fn add(&mut self, path: &Path, text: &str) -> Parsed<()> {
         let (name, mut tokens) = (path.to_string_lossy().into_owned(), Vec::new());
-        self.includes.add(&name, text).map_err(|it| Diagnostic {
-            message: it.message + "; does one include itself?",
-            ..it
-        })?;
+
         (1..).zip(text.lines()).try_for_each(|line| add_tokens(&name, line, &mut tokens))?;
         self.tokens += tokens.len();
         source::check_tokens(self.tokens).map_err(|it| Diagnostic::at(&name, 0, it))?;
@@ -147,8 +146,11 @@ impl Gathering<'_> {
                 let other =
                     path.with_file_name(statement.take(Class::Quoted, "a file, in quotes")?);
                 statement.end("`.`")?;
-                let text = (self.read)(FileKind::Uarch, &other);
-                self.add(&other, &text.or_else(|it| statement.error(it.to_string()))?)?;
+                let text = (self.read)(FileKind::Uarch, &other)
+                    .or_else(|it| statement.error(it.to_string()))?;
+                let counted = self.includes.add(&name, &text);
+                counted.or_else(|it| statement.error(it.message + "; does one include itself?"))?;
+                self.add(&other, &text)?;
             }
         }
         self.files.push(File { name, tokens });
