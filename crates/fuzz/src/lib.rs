@@ -1,8 +1,8 @@
 //! A target for a fuzzer in front of each parser. For development only; see docs/testing.md.
 //!
 //! A target takes any bytes as a file, and goes on from the parser as far as the work is bounded. It
-//! must neither panic nor hang. `scripts/fuzz` runs the targets under libFuzzer, and `smoke` on a few
-//! seeded mutations. The input behind each fault so far is in `found`, under its target's name.
+//! must neither panic nor hang. `scripts/fuzz` runs the targets under libFuzzer, and the tests on a few
+//! seeded mutations. An input that shows a fault goes into `samples`, with an ending of its target's.
 
 mod hardware;
 mod mutation;
@@ -10,8 +10,6 @@ mod options;
 mod programs;
 mod saved;
 mod simulation;
-#[cfg(test)]
-mod smoke;
 
 // The parsers of the command line's own files name these two.
 #[path = "../../weakmem/src/bin/weakmem/inputs.rs"]

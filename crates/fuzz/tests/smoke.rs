@@ -1,6 +1,6 @@
-//! Each target on samples of the repository, on seeded mutations of them, and on its old faults.
+//! Each target on samples of the repository, and on seeded mutations of them.
 
-use crate::{TARGETS, Target, mutated};
+use weakmem_fuzz::{TARGETS, Target, mutated};
 
 use std::panic::catch_unwind;
 use std::path::{Path, PathBuf};
@@ -18,7 +18,7 @@ const FOLDERS: [&str; 9] = [
     "../weakmem/tests/protocol",
 ];
 
-/// How many of its samples a target takes, and how often it changes each.
+/// A target takes all in the first folder, and others until it has so many. It changes each so often.
 const SAMPLES: usize = 8;
 const MUTATIONS: u64 = 12;
 
@@ -41,7 +41,9 @@ fn no_target_panics_on_a_changed_sample() {
         let fits =
             |path: &&PathBuf| target.endings.iter().any(|it| path.extension() == Some(it.as_ref()));
         let mut is_accepted = false;
-        for path in all.iter().filter(fits).take(SAMPLES) {
+        let is_taken =
+            |it: &(usize, &PathBuf)| it.0 < SAMPLES || it.1.starts_with(here.join(FOLDERS[0]));
+        for (_, path) in all.iter().filter(fits).enumerate().take_while(is_taken) {
             let (sample, name) = (std::fs::read(path).unwrap(), path.display());
             is_accepted |= run(target, &sample, format_args!("{name}"));
             for seed in 0..MUTATIONS {
@@ -50,13 +52,5 @@ fn no_target_panics_on_a_changed_sample() {
             }
         }
         assert!(is_accepted, "{} accepts none of its samples", target.name);
-    }
-}
-
-#[test]
-fn no_target_panics_where_it_once_did() {
-    for path in files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("found")) {
-        let target = TARGETS.iter().find(|it| path.parent().unwrap().ends_with(it.name)).unwrap();
-        run(target, &std::fs::read(&path).unwrap(), format_args!("{}", path.display()));
     }
 }
