@@ -16,6 +16,7 @@ mod page;
 mod peers;
 mod program;
 mod proofs;
+mod reading;
 mod run;
 mod sheet;
 mod spread;
@@ -69,6 +70,8 @@ enum Mode {
     Outcomes(outcomes::Arguments),
     /// Time `weakmem prove` beside Memorax
     Proofs,
+    /// Measure how the cost of reading each format grows with its size
+    Reading(reading::Arguments),
     /// Simulate `--cluster` with many workers, from the CPU time of each unit
     Spread(spread::Arguments),
     /// Time `weakmem monitor` beside Axe
@@ -87,7 +90,11 @@ impl Mode {
     /// The peer without which its figures are not whole.
     fn peer(&self) -> Option<Peer> {
         match self {
-            Mode::Page(_) | Mode::Alone(_) | Mode::Spread(_) | Mode::Versions => None,
+            Mode::Page(_)
+            | Mode::Alone(_)
+            | Mode::Reading(_)
+            | Mode::Spread(_)
+            | Mode::Versions => None,
             Mode::Check(it) => it.peer(),
             Mode::Comparisons => Some(Peer::Memalloy),
             Mode::Designs => Some(Peer::Coatcheck),
@@ -114,6 +121,7 @@ impl Mode {
             Mode::Loom(it) => loom::run(it, bench, sheet),
             Mode::Outcomes(it) => outcomes::run(it, bench, sheet),
             Mode::Proofs => proofs::run(bench, sheet),
+            Mode::Reading(it) => reading::run(it, bench, sheet),
             Mode::Spread(it) => spread::run(it, sheet),
             Mode::Traces => traces::run(bench, sheet),
             Mode::Versions => versions::run(bench, sheet),

@@ -24,4 +24,6 @@ pub use code::Role;
 pub use locks::{End, Repairs, repair};
 pub use mend::{Check, Goal, Job, Mending, Progress, allow_model, mend};
 pub use search::{Doubt, Effort};
+#[doc(hidden)]
+pub use text::count_places;
 pub use text::patch::{Change, Patch, Revision};
