@@ -1,7 +1,8 @@
 //! What keeps the states of a search from coming back.
 //!
 //! On the way to the deepest state, whatever has set the most records for its size, and still does, is
-//! taken for the cause. A wide search does not get deep, so a short way is continued at random. It is a guess, and only a search that is cut tells it.
+//! taken for the cause. A wide search does not get deep, so a short way is continued at random; if the
+//! run then ends, nothing in it grows for ever. It is a guess, and only a search that is cut tells it.
 
 use crate::layout::{Home, KindId};
 use crate::local::{Life, LocalId};
@@ -89,7 +90,7 @@ fn read_gauges(search: &Search, world: &World, mut read: impl FnMut(Gauge, i64, 
     counts.into_iter().for_each(|(kind, count)| read(Gauge::Blocks(kind), count, None));
 }
 
-/// Some states of one run, in their order.
+/// Some states of one run, in their order. There are none if it ends.
 fn samples(search: &Search, stepper: &mut Stepper) -> Vec<World> {
     let (table, locals) = (&search.table, search.locals);
     let way = Vec::from_iter(table.order.last().into_iter().flat_map(|&it| table.ancestry(it)));
@@ -104,7 +105,7 @@ fn samples(search: &Search, stepper: &mut Stepper) -> Vec<World> {
     {
         stepper.expand(&samples[samples.len() - 1], None);
         let dice = FxBuildHasher.hash_one(samples.len()) as usize >> 8;
-        let Some(place) = dice.checked_rem(stepper.successors.len()) else { break };
+        let Some(place) = dice.checked_rem(stepper.successors.len()) else { return Vec::new() };
         samples.push(*stepper.successors.swap_remove(place));
     }
     samples
@@ -122,7 +123,11 @@ pub fn find(search: &Search) -> Option<Growth> {
             let trend = trends.entry(gauge).or_insert(first);
             if !(trend.least..=trend.most).contains(&value) {
                 (trend.least, trend.most) = (trend.least.min(value), trend.most.max(value));
-                trend.records += u32::from(std::mem::replace(&mut trend.latest, latest) != latest);
+                // A count down to zero does not grow.
+                if value.abs() == trend.least.abs().max(trend.most.abs()) {
+                    trend.records +=
+                        u32::from(std::mem::replace(&mut trend.latest, latest) != latest);
+                }
             }
         });
     }

@@ -9,6 +9,7 @@ static struct {
     long served;
 } stats;
 static void *_Atomic list;
+static int allowance = 1 << 30;
 
 static void serve(void)
 {
@@ -18,7 +19,8 @@ static void serve(void)
 #if defined GLOBAL
         stats.served++;
 #elif defined LOCAL
-        requests++;
+        // What counts down to zero is not named.
+        requests++, allowance--;
 #else
         void **node = malloc(sizeof *node);
         *node = list;
