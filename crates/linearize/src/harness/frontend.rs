@@ -2,15 +2,22 @@
 
 use super::{FLAG_BYTES, Harness};
 use bytecode::{
-    Activation, Call, Callee, DebugInfo, Frontend, Function, FunctionId, Global, Instruction,
-    Object, Op, Operand, Part, Startup, Summary, Symbol, Target, Treatment, TypeId, Typed,
+    Activation, Assist, Call, Callee, DebugInfo, Frontend, Function, FunctionId, Global,
+    Instruction, Object, Op, Operand, Part, Startup, Summary, Symbol, Target, Treatment, TypeId,
+    Typed, Volatile,
 };
 use graph::Address;
 use source::{Location, Site};
 
 /// The functions that tell one thread from another, and so one call from an earlier one of its thread.
-const THREAD_STATE: [&str; 5] =
-    ["pthread_self", "thrd_current", "pthread_getspecific", "tss_get", "gettid"];
+const THREAD_STATE: [&str; 6] = [
+    "pthread_self",
+    "thrd_current",
+    "pthread_getspecific",
+    "tss_get",
+    "gettid",
+    Assist::ThreadPointer.name(),
+];
 
 /// Parts of the symbols of thread-locals by which no call can tell what its thread did before: the
 /// seed of Rust's hash tables, and the arguments of C++'s `call_once`.
@@ -38,7 +45,10 @@ impl Harness {
         let Callee::Direct(callee) = call.callee else { return false };
         let gettid = if self.target() == Target::X86_64 { 186 } else { 178 };
         match &*self.symbols[callee.0 as usize].name {
-            "syscall" => call.arguments.first() == Some(&Operand::Const(gettid)),
+            // A number that is no constant here may be that of `gettid`.
+            name if name == "syscall" || name == Assist::SystemCall.name() => {
+                !matches!(call.arguments.first(), Some(Operand::Const(it)) if *it != gettid)
+            }
             name => THREAD_STATE.contains(&name),
         }
     }
@@ -93,6 +103,14 @@ impl Frontend for Harness {
 
     fn routine(&self, routine: Summary) -> Option<FunctionId> {
         self.library.routine(routine)
+    }
+
+    fn volatile(&self) -> Volatile {
+        self.library.volatile()
+    }
+
+    fn is_volatile(&self, site: Site) -> bool {
+        self.library.is_volatile(site)
     }
 
     fn locate(&self, site: Site) -> Option<Location> {

@@ -60,9 +60,6 @@ impl Question {
     /// What tells this check from every other that explores something else.
     pub fn identity(&self, model: (&ModelChoice, &AnyModel), settings: &Settings<'_>) -> Identity {
         let command = match self {
-            Question::Check(program) if program.volatile() == Volatile::Atomic => {
-                "check --volatile atomic".to_owned()
-            }
             Question::Check(_) => "check".to_owned(),
             Question::Linearize(LibraryQuestion { standard, calls, .. }) => match standard {
                 Standard::BuiltIn(kind) => {
@@ -71,7 +68,10 @@ impl Question {
                 Standard::Reference(_) => format!("linearize --spec FILE --ops {calls}"),
             },
         };
+        let (Question::Check(program)
+        | Question::Linearize(LibraryQuestion { library: program, .. })) = self;
         let switches = [
+            (program.volatile() == Volatile::Atomic, " --volatile atomic"),
             (settings.program.no_summaries, " --no-reductions"),
             (settings.program.strong_cas, " --strong-cas"),
             (settings.leaks, " --leaks"),

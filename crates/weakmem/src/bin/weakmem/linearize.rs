@@ -11,7 +11,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use weakmem::command::long_run::LongRun;
-use weakmem::command::options::{Common, Search};
+use weakmem::command::options::{Common, Search, VolatileChoice};
 use weakmem::command::plan::{LibraryQuestion, Question, Standard};
 use weakmem::command::supervise::{self, Searched};
 use weakmem::{AnyModel, Diagnostic, Loaded, Model, Report, Request, Settings, Verdict};
@@ -32,6 +32,8 @@ pub struct Linearize {
     client: Option<PathBuf>,
     #[command(flatten)]
     search: Search,
+    #[command(flatten)]
+    meaning: VolatileChoice,
     /// The C and C++ compiler [default: a clang on PATH]
     #[arg(long, value_name = "PATH")]
     clang: Option<OsString>,
@@ -43,7 +45,7 @@ pub struct Linearize {
 }
 
 pub fn run(arguments: Linearize, common: &Common, format: Format) -> Answer {
-    let Linearize { files, spec, ops, client, search, clang, flags, long_run } = arguments;
+    let Linearize { files, spec, ops, client, search, meaning, clang, flags, long_run } = arguments;
     let mut watch = Watch::start(common)?;
     let model = search.model()?;
     let settings = Settings { model: tuned(&model)?, ..search.settings(common) };
@@ -71,7 +73,7 @@ pub fn run(arguments: Linearize, common: &Common, format: Format) -> Answer {
         let message = "--client would overwrite this file: name another";
         return Err(Diagnostic::at(input.display().to_string(), 0, message));
     }
-    let request = Request { files, flags, compiler: clang, ..Request::default() };
+    let request = Request { files, flags, compiler: clang, volatile: meaning.volatile };
     common.reports.compiles(&Request {
         files: [&request.files[..], std::slice::from_ref(&spec)].concat(),
         ..request.clone()
