@@ -203,6 +203,10 @@ pub enum Bound {
     Buffer(u32),
     /// Only the executions that have such a schedule.
     Schedule(ScheduleBound),
+    /// A barrier between stores, such as `dmb ishst`, has ordered earlier loads too.
+    StoreBarrier,
+    /// An update with no result, such as `stadd`, is a load to a later barrier for loads.
+    NoReturn,
 }
 
 /// A bound on the schedules of a program under sequential consistency.

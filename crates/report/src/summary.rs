@@ -186,9 +186,12 @@ fn way_past(bound: &Bound) -> Option<&'static str> {
             "Each stopped at a bound or an assume. Try a larger --rounds: a thread that joins or \
              waits for a later one needs a further round.",
         ),
-        Bound::SpuriousFailure | Bound::SpuriousWake | Bound::FixedValues | Bound::Buffer(_) => {
-            None
-        }
+        Bound::SpuriousFailure
+        | Bound::SpuriousWake
+        | Bound::FixedValues
+        | Bound::Buffer(_)
+        | Bound::StoreBarrier
+        | Bound::NoReturn => None,
     }
 }
 
@@ -231,6 +234,12 @@ pub fn bound(bound: Bound) -> String {
         Bound::FixedValues => {
             "fixed-values: __VERIFIER_nondet_int gave one fixed sequence, not every value".into()
         }
+        Bound::StoreBarrier => "store-barrier: `dmb ishst` is assumed to order earlier loads too, \
+            which Arm does not. --model lkmm does not assume that"
+            .into(),
+        Bound::NoReturn => "no-return: `dmb ishld` is assumed to order an earlier update with no \
+            result, such as `stadd`, which Arm does not"
+            .into(),
         Bound::Schedule(ScheduleBound::Preemptions(most)) => {
             let preemptions = counted(most.into(), "preemption");
             format!("preemptions {most}: no schedule had more than {preemptions}")

@@ -167,7 +167,7 @@ impl Program {
         let Options { tracks_dependencies, vocabulary, .. } = self.options;
         let mut function = self.lower_with_sites(id);
         if self.has_assembly {
-            library::settle_edges(&mut function, self.frontend.symbols(), vocabulary);
+            library::settle_assists(&mut function, self.frontend.symbols(), vocabulary);
         }
         if self.has_kernel_primitives || vocabulary == Vocabulary::Kernel {
             library::kernel::settle_orders(&mut function, self.frontend.symbols(), vocabulary);

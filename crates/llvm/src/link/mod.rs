@@ -324,9 +324,12 @@ impl Linker {
     }
 
     fn add_assists(&mut self) {
+        // Nearly all Rust has some assembly that is empty. Only its barriers for Arm need an assist.
         let has_assembly = |unit: &Unit| {
             let text = &unit.module.text;
-            !text.is_rust() && memchr::memmem::find(text.content.as_bytes(), b" asm ").is_some()
+            let has = |word: &str| memchr::memmem::find(text.content.as_bytes(), word.as_bytes());
+            let mut words = ["dmb", "dsb", "DMB", "DSB"].into_iter();
+            (!text.is_rust() && has(" asm ").is_some()) || words.any(|it| has(it).is_some())
         };
         if self.program.units.iter().any(has_assembly) {
             for name in Assist::ALL.map(Assist::name) {

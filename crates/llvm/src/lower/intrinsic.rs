@@ -1,5 +1,6 @@
 //! LLVM's intrinsic functions, but for arithmetic.
 
+use super::assembly::Barrier;
 use super::emit::{ONE, ZERO};
 use super::value::{width, widths};
 use super::{Lowered, Lowering, Operands, Stop, unsupported};
@@ -165,12 +166,15 @@ impl Lowering<'_> {
             (Intrinsic::VaCopy, &[to, from]) => self.va_copy(to, from),
             (Intrinsic::Fence(order), []) => self.out.fence(order),
             // The low two bits say which accesses it orders. 4 to 7 do not reach other processors.
-            (Intrinsic::Barrier, &[Operand::Const(option @ (1..4 | 8..16))]) => match option % 4 {
-                1 => self.out.fence(Order::Acquire),
-                2 => self.out.fence(Order::Release),
-                3 => self.out.fence(Order::SeqCst),
-                _ => return Ok(false),
-            },
+            (Intrinsic::Barrier, &[Operand::Const(option @ (1..4 | 8..16))]) => {
+                let barrier = match option % 4 {
+                    1 => Barrier::Loads,
+                    2 => Barrier::Stores,
+                    3 => Barrier::Fence(Order::SeqCst),
+                    _ => return Ok(false),
+                };
+                return Ok(barrier.emit(&mut self.out, self.program).is_some());
+            }
             (Intrinsic::Assume, &[condition]) => {
                 let (then, otherwise) =
                     (self.out.block(), self.out.trap("the condition of __builtin_assume is false"));

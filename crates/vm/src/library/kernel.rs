@@ -111,7 +111,7 @@ fn look_at_lock(m: &mut Machine) -> Flow<u128> {
     access(m, Tag::IsLocked)
 }
 
-fn fence(m: &mut Machine, tag: Tag) -> Flow<u128> {
+pub(super) fn fence(m: &mut Machine, tag: Tag) -> Flow<u128> {
     let is_strong = matches!(tag, Tag::Full | Tag::SyncRcu | Tag::SyncSrcu(_));
     let order = if is_strong { Order::SeqCst } else { Order::Relaxed };
     access(m, tag)?;

@@ -31,7 +31,7 @@ use crate::machine::{Flow, Machine};
 use crate::value::Value;
 use crate::values::Values;
 pub(crate) use adapt::{adapt, conduct, exits};
-pub(crate) use assists::settle_edges;
+pub(crate) use assists::settle_assists;
 use bytecode::{BlockId, Builder};
 pub use client::Script;
 pub(crate) use image::Image;

@@ -6,6 +6,7 @@
 use super::Dialect;
 use super::machine::Machine;
 use super::registers::Slot;
+use super::sharing::Picker;
 use crate::ir::{Call, Kind, Type, Typed, Value};
 use crate::lower::Operands;
 use bytecode::{Operand, Width};
@@ -45,7 +46,9 @@ impl Constraint<'_> {
 
     /// Most letters have a small range. A register is right for any value, if one is allowed.
     fn takes_immediate(&self, value: u128) -> bool {
-        let is_sure = value < 32 || self.allows("ineZ") || !self.allows(REGISTERS);
+        // On AArch64, `Z` is only for 0.
+        let is_small = value == 0 || (value < 32 && !self.allows("Z"));
+        let is_sure = is_small || self.allows("ine") || !self.allows(REGISTERS);
         self.allows(IMMEDIATES) && is_sure
     }
 
@@ -105,7 +108,7 @@ pub fn parse<'a>(constraints: &'a str, call: &'a Call, ty: &'a Type) -> Vec<Cons
 pub enum Place {
     Register(Slot, Width),
     Memory(Operand),
-    /// Extended by its sign.
+    /// Extended as the compiler prints it.
     Immediate(u64),
     /// By its number, from 1.
     Exit(u128),
@@ -134,17 +137,25 @@ impl Machine<'_> {
                     Operand::Const(_) => self.registers.write(slot, Width::POINTER, value),
                     _ => self.registers.write_low(slot, width, value),
                 }
-                self.late.retain(|it| *it != slot);
-            } else if let Place::Register(slot, _) = place {
-                self.late.extend((!operand.is_early).then_some(slot));
+                self.sharing.add_input(slot);
             }
-            let is_free = operand.tie().is_none() && operand.name().is_none();
+            let picker = if operand.name().is_some() { Picker::Author } else { Picker::Compiler };
             let is_at_risk = match place {
-                Place::Register(..) => is_free && operand.role == Role::Input,
+                Place::Register(slot, _) if operand.role == Role::Output => {
+                    self.sharing.writable.push(slot);
+                    if !operand.is_early {
+                        self.sharing.add_late_output(slot, picker);
+                    }
+                    false
+                }
+                Place::Register(slot, _) => !self
+                    .places
+                    .iter()
+                    .any(|it| matches!(it.0, Place::Register(own, _) if own == slot)),
                 Place::Memory(address) => !matches!(address, Operand::Const(_)),
                 _ => false,
             };
-            self.places.push((place, is_at_risk));
+            self.places.push((place, is_at_risk.then_some(picker)));
         }
         Ok(())
     }
@@ -168,7 +179,13 @@ impl Machine<'_> {
             },
             (_, _, Some(name)) => Place::Register((dialect.register)(name)?, it.width()?),
             _ if literal.is_some_and(|value| it.takes_immediate(value)) => {
-                Place::Immediate(it.width()?.signed(literal?) as u64)
+                let (value, width) = literal.zip(it.width())?;
+                let is_unsigned = it.allows("LNZ") && !it.allows("in");
+                Place::Immediate(if is_unsigned {
+                    value as u64
+                } else {
+                    width.signed(value) as u64
+                })
             }
             _ if it.is_indirect && (it.role == Role::Input || !it.allows("rq")) => {
                 Place::Memory(value?)

@@ -2,9 +2,10 @@
 
 use super::constraints::Place;
 use super::registers::{CARRY, OVERFLOW, Registers, SIGN, Slot, ZERO_FLAG};
-use super::template::{self, Statement};
+use super::sharing::{Mistake, Picker, Sharing};
+use super::template::{self, Label, Statement};
 use super::{Dialect, hints};
-use crate::lower::emit::{BIT, Emitter, ONE, ZERO};
+use crate::lower::emit::{BIT, Emitter, ZERO};
 use crate::program::Program;
 use bytecode::{
     Assist, Binary, BlockId, Call, Callee, CompareExchange, Loading, Op, Operand, Reg, Rmw,
@@ -28,17 +29,14 @@ pub struct Machine<'a> {
     pub out: &'a mut Emitter,
     program: &'a Program,
     pub registers: Registers,
-    /// By operand, with whether the compiler may have put it in the register of a `late` output.
-    pub places: Vec<(Place, bool)>,
-    /// The outputs that the compiler expects to be written after all inputs are read.
-    pub late: Vec<Slot>,
-    has_written_late: bool,
-    /// An operand was used that such an output may have replaced.
-    has_clash: bool,
+    /// By operand, with who picks its register if an output may have that too.
+    pub places: Vec<(Place, Option<Picker>)>,
+    pub sharing: Sharing,
     /// The compiler keeps other accesses on their side of it.
     pub orders: bool,
-    /// Those that something may jump to, each with the number of its statement and its block.
-    labels: Vec<(String, usize, BlockId)>,
+    /// Those that something may jump to, each with the number of its statement and, if it is
+    /// an entry, its block.
+    labels: Vec<(String, usize, Option<BlockId>)>,
     /// The number of the statement in hand.
     position: usize,
     /// Where an `asm goto` notes its exit, and goes on.
@@ -55,9 +53,7 @@ impl<'a> Machine<'a> {
             out,
             program,
             places: Vec::new(),
-            late: Vec::new(),
-            has_written_late: false,
-            has_clash: false,
+            sharing: Sharing::default(),
             orders,
             labels: Vec::new(),
             position: 0,
@@ -69,27 +65,33 @@ impl<'a> Machine<'a> {
     pub fn run(&mut self, statements: &[Statement], dialect: &Dialect) -> Result<Operand, String> {
         let operands = || statements.iter().flat_map(|it| &it.operands);
         for (position, statement) in statements.iter().enumerate() {
-            for label in &statement.labels {
-                if operands().any(|it| it == label || it.strip_suffix(['b', 'f']) == Some(label)) {
-                    self.labels.push((label.clone(), position, self.out.block()));
+            for Label { name, is_entry } in &statement.labels {
+                if operands().any(|it| it == name || it.strip_suffix(['b', 'f']) == Some(name)) {
+                    self.labels.push((name.clone(), position, is_entry.then(|| self.out.block())));
                 }
             }
         }
         self.out.emit(Op::Move { dst: self.exit.0, src: ZERO });
         for (position, statement) in statements.iter().enumerate() {
             self.position = position;
-            let here = self.labels.iter().filter(|it| it.1 == position).map(|it| it.2);
+            let here = self.labels.iter().filter(|it| it.1 == position).filter_map(|it| it.2);
             Vec::from_iter(here).into_iter().for_each(|block| self.fall_into(block));
             let text = statement.text();
-            if let Some(fences) = hints::fences(&text) {
-                fences.into_iter().for_each(|order| self.out.fence(order));
-            } else if (dialect.lower)(self, statement).is_none() {
-                let text = text.replace("$$", "$");
-                return Err(match self.has_clash {
-                    true => format!("`{text}`, after a write to an output that lacks `&`,"),
-                    false => format!("`{text}`"),
-                });
-            }
+            let lowered = match hints::barriers(&text, self.program.target) {
+                Some(barriers) => {
+                    barriers.iter().try_for_each(|it| it.emit(self.out, self.program))
+                }
+                None => (dialect.lower)(self, statement),
+            };
+            let why = match (lowered, self.sharing.mistake) {
+                (Some(()), None) => continue,
+                (None, _) => "",
+                (_, Some(Mistake::LateUse)) => ", after a write to an output that lacks `&`,",
+                (_, Some(Mistake::StrayWrite)) => {
+                    ", which writes a register that is no output and no clobber,"
+                }
+            };
+            return Err(format!("`{}`{why}", text.replace("$$", "$")));
         }
         if self.places.iter().any(|it| matches!(it.0, Place::Exit(_))) {
             self.fall_into(self.exit.1);
@@ -109,23 +111,36 @@ impl<'a> Machine<'a> {
         let (taken, otherwise) = (self.out.block(), self.out.block());
         self.out.end(Terminator::Branch { condition, then: taken, otherwise });
         self.out.enter(taken);
-        let is_numeric = |name: &&str| name.parse::<u32>().is_ok();
-        let named = |name| self.labels.iter().filter(move |it: &&(String, _, _)| it.0 == name);
         let to = if let Some((index, _)) = template::reference(target) {
             let &(Place::Exit(number), _) = self.places.get(index)? else { return None };
             self.out.emit(Op::Move { dst: self.exit.0, src: number.into() });
             self.exit.1
-        } else if let Some(name) = target.strip_suffix('b').filter(is_numeric) {
-            named(name).rfind(|it| it.1 <= self.position)?.2
-        } else if let Some(name) = target.strip_suffix('f').filter(is_numeric) {
-            named(name).find(|it| it.1 > self.position)?.2
         } else {
-            named(target).find(|_| !is_numeric(&target))?.2
+            let (position, block) = self.label(target)?;
+            if position < self.position {
+                self.sharing.repeat_from(position);
+            }
+            block
         };
         self.registers.save(self.out);
         self.out.end(Terminator::Jump(to));
         self.out.enter(otherwise);
         Some(())
+    }
+
+    /// The number of the statement that a jump leads to, and its block.
+    fn label(&self, target: &str) -> Option<(usize, BlockId)> {
+        let is_numeric = |name: &&str| name.parse::<u32>().is_ok();
+        let named = |name| self.labels.iter().filter(move |it: &&(String, _, _)| it.0 == name);
+        let &(_, position, block) = if let Some(name) = target.strip_suffix('b').filter(is_numeric)
+        {
+            named(name).rfind(|it| it.1 <= self.position)?
+        } else if let Some(name) = target.strip_suffix('f').filter(is_numeric) {
+            named(name).find(|it| it.1 > self.position)?
+        } else {
+            named(target).find(|_| !is_numeric(&target))?
+        };
+        Some((position, block?))
     }
 
     pub fn trap(&mut self) {
@@ -137,9 +152,11 @@ impl<'a> Machine<'a> {
     /// The place and the modifier of `$0` or `${0:w}`.
     pub fn operand(&mut self, text: &str) -> Option<(Place, Option<char>)> {
         let (index, modifier) = template::reference(text)?;
-        let &(place, is_at_risk) = self.places.get(index)?;
-        self.has_clash = is_at_risk && self.has_written_late;
-        (!self.has_clash).then_some((place, modifier))
+        let &(place, picker) = self.places.get(index)?;
+        if let Some(picker) = picker {
+            self.sharing.use_input(self.position, picker);
+        }
+        Some((place, modifier))
     }
 
     pub fn read(&mut self, slot: Slot, width: Width) -> Operand {
@@ -147,7 +164,7 @@ impl<'a> Machine<'a> {
     }
 
     pub fn write(&mut self, slot: Slot, width: Width, value: Operand) {
-        self.has_written_late |= self.late.contains(&slot);
+        self.sharing.write(slot);
         self.registers.write(slot, width, value);
     }
 
@@ -213,10 +230,6 @@ impl<'a> Machine<'a> {
         self.out.binary(op, BIT, left, right)
     }
 
-    pub fn always(&mut self, target: &str) -> Option<()> {
-        self.jump_if(ONE, target)
-    }
-
     fn order(&self, order: Order) -> Order {
         if self.orders { order } else { Order::Relaxed }
     }
@@ -258,10 +271,7 @@ impl<'a> Machine<'a> {
     }
 
     pub fn assist(&mut self, assist: Assist, arguments: Vec<Operand>) -> Option<Operand> {
-        let callee = Callee::Direct(*self.program.library.get(assist.name())?);
-        let call =
-            |dst| Op::Call(Call { results: vec![dst], callee, arguments, rest: None }.into());
-        Some(self.out.compute(call))
+        call_assist(self.out, self.program, assist, arguments)
     }
 
     /// With the registers of its number and its arguments, and that of its result.
@@ -271,4 +281,16 @@ impl<'a> Machine<'a> {
         self.write(result, Width::POINTER, value);
         Some(())
     }
+}
+
+/// `None` if the program lacks it.
+pub fn call_assist(
+    out: &mut Emitter,
+    program: &Program,
+    assist: Assist,
+    arguments: Vec<Operand>,
+) -> Option<Operand> {
+    let callee = Callee::Direct(*program.library.get(assist.name())?);
+    let call = |dst| Op::Call(Call { results: vec![dst], callee, arguments, rest: None }.into());
+    Some(out.compute(call))
 }

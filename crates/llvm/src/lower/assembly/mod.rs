@@ -5,16 +5,19 @@
 //!
 //! Every access to memory is atomic, with an order that the usual mapping of C11 compiles to that
 //! instruction or to a weaker one. So the model allows whatever the processor does, but for load
-//! buffering. Without the clobber `memory` the compiler may move other accesses across the
-//! statement, and its own are relaxed.
+//! buffering, and for what an [`Assist`](bytecode::Assist) tells the `vm`. Without the clobber
+//! `memory` the compiler may move other accesses across the statement, and its own are relaxed.
 
 mod aarch64;
 mod constraints;
 mod hints;
 mod machine;
 mod registers;
+mod sharing;
 mod template;
 mod x86;
+
+pub(super) use hints::Barrier;
 
 use super::value::widths;
 use super::{Lowered, Lowering, Operands, processor, unsupported};
@@ -27,8 +30,6 @@ use template::Statement;
 
 /// What differs between the processors.
 struct Dialect {
-    /// What starts a comment.
-    comments: &'static [&'static str],
     /// The register that a constraint such as `{ax}` names.
     register: fn(&str) -> Option<Slot>,
     /// The condition that a constraint such as `{@ccz}` names.
@@ -50,12 +51,15 @@ impl Lowering<'_> {
             let text = Vec::from_iter(lines).join("; ").replace("$$", "$").replace('\t', " ");
             format!("the inline assembly `{text}`")
         };
-        if processor::is_cpuid(&hints::statements(text)) && !ty.is_void() {
+        let target = self.program.target;
+        if processor::is_cpuid(&hints::statements(text, target)) && !ty.is_void() {
             return self.cpuid(constraints, call)?.map_or_else(|| unsupported(quoted()), Ok);
         }
         let operands = constraints::parse(constraints, call, ty);
-        if let Some(fences) = hints::fences(text) {
-            fences.into_iter().for_each(|order| self.out.fence(order));
+        if let Some(barriers) = hints::barriers(text, target) {
+            if barriers.iter().try_for_each(|it| it.emit(&mut self.out, self.program)).is_none() {
+                return unsupported(quoted());
+            }
             let unset = || unsupported(format!("{} with an output that nothing sets", quoted()));
             return self.pass_through(&operands)?.map_or_else(unset, Ok);
         }
@@ -92,10 +96,14 @@ impl Lowering<'_> {
         };
         let arguments = operands.iter().map(|it| it.argument.map(|it| self.value(it)).transpose());
         let arguments = arguments.collect::<Lowered<Vec<_>>>()?;
-        let orders = code.constraints.split(',').any(|it| it == "~{memory}");
+        let clobbers = || {
+            code.constraints.split(',').filter_map(|it| it.strip_prefix("~{")?.strip_suffix('}'))
+        };
+        let orders = clobbers().any(|it| it == "memory");
+        let statements = template::statements(&code.text, self.program.target);
         let mut machine = Machine::new(&mut self.out, self.program, orders);
+        machine.sharing.writable.extend(clobbers().filter_map(dialect.register));
         let mut run = || {
-            let statements = template::statements(&code.text, dialect.comments);
             machine.bind(operands, &arguments, dialect)?;
             let exit = machine.run(&statements, dialect)?;
             Ok((machine.outputs(operands, &arguments, dialect)?, exit))

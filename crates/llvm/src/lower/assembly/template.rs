@@ -1,15 +1,27 @@
 //! The text of a piece of assembly, as statements. LLVM writes an operand as `$0` or `${0:w}`, and
 //! the sign of an immediate as `$$`.
 
+use bytecode::Target;
+
 /// Prefixes that may stand as statements of their own.
 pub const PREFIXES: &[&str] = &["lock", "rep", "repz", "repe"];
 
-/// Directives that add only padding.
-const ALIGNMENTS: &[&str] = &[".align", ".balign", ".p2align", ".arch", ".arch_extension"];
+/// Directives that add only padding, or allow more instructions.
+const HARMLESS: &[&str] = &[".align", ".balign", ".p2align", ".arch", ".arch_extension"];
+
+/// Directives that may lead back to the section of code.
+const SECTIONS: &[&str] = &[".pushsection", ".section", ".previous", ".text"];
+
+#[derive(Debug, PartialEq)]
+pub struct Label {
+    pub name: String,
+    /// A jump to it runs its statement. It does not if it is in another section, or after a prefix.
+    pub is_entry: bool,
+}
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Statement {
-    pub labels: Vec<String>,
+    pub labels: Vec<Label>,
     /// In lower case, as is the mnemonic.
     pub prefix: Option<String>,
     /// Empty for the labels at the very end.
@@ -24,13 +36,22 @@ impl Statement {
     }
 }
 
-pub fn without_comments(text: &str, starts: &[&str]) -> String {
-    let mut pieces = text.split("/*");
-    let first = pieces.next().unwrap_or_default();
-    let after_comments = pieces.map(|piece| piece.split_once("*/").map_or(piece, |(_, code)| code));
-    let code: String = [first].into_iter().chain(after_comments).collect();
-    let end = |line: &str| starts.iter().filter_map(|start| line.find(start)).min();
-    code.lines().map(|line| &line[..end(line).unwrap_or(line.len())]).collect::<Vec<_>>().join("\n")
+/// On AArch64, `#` starts a comment only where a statement could start.
+pub fn without_comments(mut text: &str, target: Target) -> String {
+    let (mut code, mut is_at_start) = (String::new(), true);
+    while let Some(letter) = text.chars().next() {
+        if text.starts_with("//") || (letter == '#' && (is_at_start || target == Target::X86_64)) {
+            text = text.trim_start_matches(|it| it != '\n');
+        } else if let Some((_, rest)) = text.strip_prefix("/*").and_then(|it| it.split_once("*/")) {
+            code.push(' ');
+            text = rest;
+        } else {
+            is_at_start = ";\n".contains(letter) || (is_at_start && letter.is_whitespace());
+            code.push(letter);
+            text = &text[letter.len_utf8()..];
+        }
+    }
+    code
 }
 
 /// Of `$(att$|intel$)`, the first.
@@ -63,13 +84,15 @@ fn operands(text: &str) -> Vec<String> {
 }
 
 /// Those of the section of code. What goes to other sections is data, or code that this cannot reach.
-pub fn statements(text: &str, comments: &[&str]) -> Vec<Statement> {
-    let code = without_comments(&first_alternatives(&text.replace("${:uid}", "")), comments);
+/// A change of section that is not understood stays among them, and so is refused.
+pub fn statements(text: &str, target: Target) -> Vec<Statement> {
+    let code = without_comments(&first_alternatives(&text.replace("${:uid}", "")), target);
     let (mut statements, mut next, mut depth) = (Vec::new(), Statement::default(), 0);
     for mut rest in code.split([';', '\n']).map(str::trim) {
         while !rest.is_empty() {
             if let Some((name, after)) = label(rest) {
-                next.labels.extend((depth == 0).then(|| name.to_owned()));
+                let is_entry = depth == 0 && next.prefix.is_none();
+                next.labels.push(Label { name: name.to_owned(), is_entry });
                 rest = after.trim();
                 continue;
             }
@@ -77,9 +100,10 @@ pub fn statements(text: &str, comments: &[&str]) -> Vec<Statement> {
             let word = word.to_ascii_lowercase();
             rest = after.trim();
             match word.as_str() {
-                ".pushsection" => depth += 1,
+                ".pushsection" if !names_text(rest) => depth += 1,
                 ".popsection" if depth > 0 => depth -= 1,
-                _ if depth > 0 || ALIGNMENTS.contains(&word.as_str()) => {}
+                _ if depth > 0 && !SECTIONS.contains(&word.as_str()) => {}
+                _ if HARMLESS.contains(&word.as_str()) => {}
                 _ if PREFIXES.contains(&word.as_str()) && next.prefix.is_none() => {
                     next.prefix = Some(word);
                     continue;
@@ -92,8 +116,16 @@ pub fn statements(text: &str, comments: &[&str]) -> Vec<Statement> {
             break;
         }
     }
+    if depth > 0 {
+        next.mnemonic = ".pushsection".into();
+    }
     statements.extend((next != Statement::default()).then_some(next));
     statements
+}
+
+/// Whether the operands of `.pushsection` name the section that the code is in anyway.
+fn names_text(operands: &str) -> bool {
+    operands.split(',').next().is_some_and(|name| name.trim().trim_matches('"') == ".text")
 }
 
 /// The number and the modifier of `$0` or `${0:w}`.
@@ -127,12 +159,18 @@ mod tests {
     fn labels_and_prefixes_join_the_next_instruction_past_other_sections() {
         let text = ".pushsection .locks,\"a\"\n2: .long 1f - .\n.popsection\n1:\n\tLOCK; \
             add$(l $$1, 4($0,$1,2)$| x$) # why\n.Lend${:uid}:";
-        let [add, end] = &statements(text, &["#"])[..] else { panic!() };
-        assert_eq!(
-            (add.text(), &add.labels),
-            ("lock addl $$1, 4($0,$1,2)".into(), &vec!["1".into()])
-        );
-        assert_eq!((end.text(), &end.labels), (String::new(), &vec![".Lend".into()]));
+        let [add, end] = &statements(text, Target::X86_64)[..] else { panic!() };
+        let label = |name: &str, is_entry| Label { name: name.into(), is_entry };
+        assert_eq!(add.text(), "lock addl $$1, 4($0,$1,2)");
+        assert_eq!(add.labels, [label("2", false), label("1", true)]);
+        assert_eq!((end.text(), &end.labels), (String::new(), &vec![label(".Lend", true)]));
+    }
+
+    #[test]
+    fn a_comment_hides_only_itself() {
+        let text = "a # /*\nb /* // */ c; # */";
+        assert_eq!(without_comments(text, Target::X86_64), "a \nb   c; ");
+        assert_eq!(without_comments("# a\nb #1; c // d", Target::AArch64), "\nb #1; c ");
     }
 
     #[test]

@@ -9,7 +9,7 @@ use super::super::machine::Machine;
 use super::super::registers::{RESERVED, Slot};
 use super::Argument;
 use crate::lower::emit::{BIT, ZERO};
-use bytecode::{Binary, Operand, Rmw, Width};
+use bytecode::{Assist, Binary, Operand, Rmw, Width};
 use graph::Order::{self, Acquire, Relaxed, Release, SeqCst};
 
 #[derive(Clone, Copy)]
@@ -87,6 +87,7 @@ impl Machine<'_> {
         };
         match (access, &registers[..]) {
             (Access::Load | Access::LoadExclusive, [_]) => {
+                self.one_way(order)?;
                 let value = self.load(address, width, order);
                 if let Access::LoadExclusive = access {
                     self.reservation = Some((place.into(), width, order));
@@ -96,6 +97,7 @@ impl Machine<'_> {
             }
             (Access::Store, [_]) => {
                 let value = self.bits(last, width);
+                self.one_way(order)?;
                 self.store(address, width, value, order);
             }
             (Access::StoreExclusive, &[status, _]) => {
@@ -124,6 +126,14 @@ impl Machine<'_> {
         Some(())
     }
 
+    /// Stands right before an access of that order.
+    fn one_way(&mut self, order: Order) -> Option<()> {
+        if self.orders && order == SeqCst {
+            self.assist(Assist::OneWay, Vec::new())?;
+        }
+        Some(())
+    }
+
     fn store_exclusive(
         &mut self,
         status: Argument,
@@ -140,6 +150,7 @@ impl Machine<'_> {
             (true, _) => Acquire,
             _ => order,
         };
+        self.one_way(order)?;
         let (_, stored) = self.compare_exchange(word, values, [order, Relaxed], true);
         let has_failed = self.out.binary(Binary::Eq, BIT, stored, ZERO);
         self.write_extended(status, BIT, has_failed);
@@ -165,6 +176,7 @@ impl Machine<'_> {
         };
         let &(_, orders) = ORDERS.iter().find(|it| it.0 == ending)?;
         let (values, whole) = ([[a, b], [c, d]].map(|it| self.joined(it, half)), Width(2 * half.0));
+        self.one_way(orders[1])?;
         let (old, _) = self.compare_exchange((address, whole), values, orders, false);
         for (slot, value) in
             [low, high].into_iter().zip(self.out.repack(&[(old, whole)], &[half; 2]))
@@ -198,10 +210,14 @@ impl Machine<'_> {
         if op == Some(Rmw::And) {
             operand = self.out.binary(Binary::Xor, word.1, operand, word.1.mask().into());
         }
+        if result.is_none() {
+            self.assist(Assist::NoReturn, Vec::new())?;
+        }
         let old = match op {
             Some(op) => self.update(op, word, operand, orders[0]),
             None => {
                 let new = self.bits(second, word.1);
+                self.one_way(orders[1])?;
                 self.compare_exchange(word, [operand, new], orders, false).0
             }
         };

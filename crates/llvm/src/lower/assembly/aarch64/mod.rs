@@ -7,11 +7,10 @@ use super::constraints::Place;
 use super::machine::{Conditions, Machine, Test};
 use super::registers::{CARRY, OVERFLOW, SIGN, Slot, ZERO_FLAG};
 use super::template::{Statement, number};
-use crate::lower::emit::{BIT, ZERO};
+use crate::lower::emit::{BIT, ONE, ZERO};
 use bytecode::{Assist, Binary, Operand, Unary, Width};
 
 pub const DIALECT: Dialect = Dialect {
-    comments: &["//"],
     register: |name| register(name).map(|it| it.0),
     condition: |machine, name| machine.condition(CONDITIONS, name),
     lower,
@@ -57,7 +56,7 @@ fn lower(m: &mut Machine, statement: &Statement) -> Option<()> {
     let texts = Vec::from_iter(statement.operands.iter().map(String::as_str));
     match (name, &texts[..]) {
         _ if statement.prefix.is_some() => None,
-        ("b", [target]) => m.always(target),
+        ("b", [target]) => m.jump_if(ONE, target),
         ("cbz" | "cbnz", [value, target]) => {
             let (value, width) = m.source(value)?;
             let op = if name == "cbz" { Binary::Eq } else { Binary::Ne };

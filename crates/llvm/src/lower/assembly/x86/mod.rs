@@ -17,7 +17,6 @@ use operand::{Argument, RAX, RCX, RDX};
 use update::Target;
 
 pub const DIALECT: Dialect = Dialect {
-    comments: &["#", "//"],
     register: |name| operand::register(name).map(|it| it.0),
     condition: |machine, name| machine.condition(CONDITIONS, name),
     lower,
