@@ -2,14 +2,20 @@
 
 use super::{FLAG_BYTES, Harness};
 use bytecode::{
-    Call, Callee, Frontend, Function, FunctionId, Global, Instruction, Layer, Op, Operand, Startup,
+    Assist, Call, Callee, Frontend, Function, FunctionId, Global, Instruction, Layer, Op, Operand, Startup,
     Symbol, Target,
 };
 use graph::Address;
 
 /// The functions that tell one thread from another, and so one call from an earlier one of its thread.
-const THREAD_STATE: [&str; 5] =
-    ["pthread_self", "thrd_current", "pthread_getspecific", "tss_get", "gettid"];
+const THREAD_STATE: [&str; 6] = [
+    "pthread_self",
+    "thrd_current",
+    "pthread_getspecific",
+    "tss_get",
+    "gettid",
+    Assist::ThreadPointer.name(),
+];
 
 /// Parts of the symbols of thread-locals by which no call can tell what its thread did before: the
 /// seed of Rust's hash tables, and the arguments of C++'s `call_once`.
@@ -25,7 +31,10 @@ impl Harness {
         let Callee::Direct(callee) = call.callee else { return false };
         let gettid = if self.target() == Target::X86_64 { 186 } else { 178 };
         match &*self.symbols[callee.0 as usize].name {
-            "syscall" => call.arguments.first() == Some(&Operand::Const(gettid)),
+            // A number that is no constant here may be that of `gettid`.
+            name if name == "syscall" || name == Assist::SystemCall.name() => {
+                !matches!(call.arguments.first(), Some(Operand::Const(it)) if *it != gettid)
+            }
             name => THREAD_STATE.contains(&name),
         }
     }
