@@ -8,7 +8,8 @@
 //! - `recur`: the state of a checkpoint comes back, so the iteration is a wait.
 //! - `retry`: an earlier read would have led to this state, had it read what the last one did.
 //! - `detour`: fewer reads would have, had they all read what the last one did.
-//! - `reversal`: the same as `recur`, where the iteration takes its changes back.
+//! - `reversal`: the same as `recur`, where the iteration takes its changes back. `transient` shows
+//!   them to other threads.
 //! - `private`: lets `recur` apply to an iteration that sets and clears a word of its own.
 //! - `hazards`: the same as `recur`, where the iteration sets hazard pointers.
 //! - `counted`: all comes back but a count of tries, so the loop is run out with no more events.
@@ -29,6 +30,7 @@ mod recur;
 mod retry;
 pub(crate) mod reversal;
 mod sandbox;
+mod transient;
 
 use crate::frame::{Frame, Local};
 use crate::machine::{Flow, Machine};

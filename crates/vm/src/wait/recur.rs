@@ -95,9 +95,7 @@ impl Machine<'_> {
                 self.program.notes().polled.insert(lock);
             }
         }
-        for reversal in reversal::of(iteration, self.id).into_iter().flatten() {
-            self.program.notes().reversals.insert(reversal);
-        }
+        self.note_reversals(events);
         let runs_out = has_aged && iteration.iter().any(|it| it.persists());
         let reason =
             if can_repeat(iteration) && !runs_out { Reason::Spinning } else { Reason::Redundant };
