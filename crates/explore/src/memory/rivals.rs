@@ -57,18 +57,25 @@ impl Shadow<'_> {
         locations.flat_map(|it| it.halves()).map(|(word, bytes)| (self.address_of(word), bytes.0))
     }
 
-    /// Those that the items read, in the same form.
+    /// Those that the items [read](Self::reads), in the same form.
     pub fn words_read<'s>(&'s self, items: &'s [Item]) -> impl Iterator<Item = (u64, u8)> {
-        reads(items).map(|it| (self.address_of(it.word), it.bytes.0))
+        self.reads(items).map(|it| (self.address_of(it.word), it.bytes.0))
     }
 
     /// The locations that one of the items reads.
     pub fn locations_read(&self, items: &[Item]) -> FxHashSet<LocationId> {
-        let locations = reads(items).flat_map(|it| self.locations_on(it.word, it.bytes));
+        let locations = self.reads(items).flat_map(|it| self.locations_on(it.word, it.bytes));
         locations.map(|(id, _)| id).collect()
     }
-}
 
-fn reads(items: &[Item]) -> impl Iterator<Item = &Item> {
-    items.iter().filter(|it| matches!(it.role, Role::Read | Role::Expect | Role::Speculative))
+    /// The items that need the last value of what they touch. A write to a part of a location does,
+    /// since it keeps the rest.
+    fn reads<'s>(&'s self, items: &'s [Item]) -> impl Iterator<Item = &'s Item> {
+        items.iter().filter(|item| match item.role {
+            Role::Read | Role::Expect | Role::Speculative => true,
+            Role::Write => (self.locations_on(item.word, item.bytes))
+                .any(|(_, theirs)| !theirs.without(item.bytes).is_empty()),
+            _ => false,
+        })
+    }
 }

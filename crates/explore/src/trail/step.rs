@@ -159,8 +159,8 @@ impl Step {
         self.flags.has(Flags::LOOSE) && self.kind == Kind::Store
     }
 
-    /// Whether it conflicts with plain reads.
+    /// Whether it conflicts with plain reads. One that helps stands for its success too.
     pub fn races_as_write(&self) -> bool {
-        self.kind.writes() || self.flags.has(Flags::WRITE_BACK)
+        self.kind.writes() || self.flags.has(Flags::WRITE_BACK) || self.flags.has(Flags::HELPS)
     }
 }

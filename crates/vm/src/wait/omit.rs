@@ -49,8 +49,10 @@ impl Machine<'_> {
                 self.program.notes().polls.insert((lock, site));
             }
             if let Action::Atomic(it) = entry.event.action {
+                // The engine may have let it fail in place of a success, if it only helps.
+                let may_help = it.expected().is_some() && entry.event.role.is_none();
                 let (address, size, writes) =
-                    (it.address, it.size.into(), !entry.outcome.is_load());
+                    (it.address, it.size.into(), may_help || !entry.outcome.is_load());
                 report(Omitted::Access { address, size, writes, atomic: true });
             }
         }

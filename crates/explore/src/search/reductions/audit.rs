@@ -4,7 +4,8 @@
 //! such an access, one that is explored has.
 
 use crate::clock::{Clock, Pos};
-use crate::halt::Halt;
+use crate::halt::{Failure, Halt};
+use crate::memory::Hazard;
 use crate::plan::Manner;
 use crate::search::{Progress, Search};
 use crate::trail::{Flags, LocationId};
@@ -57,6 +58,15 @@ impl<C: Clock> Search<'_, C> {
         steps.filter(|it| it.flags.has(Flags::LOOSE)).map(|it| it.location).collect()
     }
 
+    /// The location of a race, if that may be with the write which a helper did not make.
+    fn helped_at(&self, hazard: &Hazard) -> Option<LocationId> {
+        let steps = self.world.trail.steps.iter().take(self.world.trail.end().0 as usize);
+        steps.filter(|it| it.flags.has(Flags::HELPS)).map(|it| it.location).find(|it| {
+            let location = &self.world.shadow.locations[*it];
+            hazard.meets(&Hazard { address: location.address, size: location.size.into() })
+        })
+    }
+
     /// The reads of the iterations that blocked threads would repeat.
     pub(super) fn waiting_reads(&self) -> impl Iterator<Item = LocationId> {
         let events = self.world.threads().flat_map(|thread| self.iteration(thread));
@@ -69,7 +79,7 @@ impl<C: Clock> Search<'_, C> {
     pub(in crate::search) fn audit_waits(&mut self) -> Progress {
         let histories = &self.world.trail.histories;
         let is_unordered = |it: &LocationId| histories[*it].manner == Manner::Stores;
-        let waited_for = self.waiting_reads().find(is_unordered);
+        let waited_for = self.waiting_reads().find(is_unordered).or_else(|| self.tally_in_wait());
         waited_for.map_or(Ok(()), |location| Err(self.withdraw([location])))
     }
 
@@ -85,7 +95,10 @@ impl<C: Clock> Search<'_, C> {
 
     /// What stops a search is reported only from a trail that is sure to be an execution.
     pub fn doubt(&mut self, halt: Halt) -> Halt {
-        let loose = self.loose_locations();
+        let mut loose = self.loose_locations();
+        if let Halt::Failure(Failure::Hazard(hazard)) = &halt {
+            loose.extend(self.helped_at(hazard));
+        }
         let is_verdict = matches!(halt, Halt::Failure(_) | Halt::Cut(_) | Halt::Unsupported(..));
         if is_verdict && !loose.is_empty() { *self.withdraw(loose) } else { halt }
     }

@@ -6,6 +6,8 @@
 //! succeeds, the writer could have done so at that moment, with no more synchronisation. So the
 //! helper waits until the writer has tried, and never reads the expected value.
 //!
+//! The helper's failure races with plain reads as its success would, and such a race ends the helping.
+//!
 //! That takes a location at which no value comes back, which [`Search::fits_helped`] checks.
 
 use crate::cache::Next;

@@ -9,12 +9,12 @@ use crate::cache::Next;
 use crate::clock::{Clock, Pos};
 use crate::search::moves::Access;
 use crate::search::{Move, Progress, Search};
-use crate::trail::{Kind, Step};
+use crate::trail::{Kind, LocationId, Step};
 use crate::world::World;
 use bytecode::{Rmw, Width};
 use graph::{Order, Reduction};
 use model::Model;
-use vm::{Atomic, Operation};
+use vm::{Atomic, Blocked, Operation, Reason};
 
 /// A loop that repeats an `or` is a wait, which a tally would not notice. So there may be no more
 /// than so many such updates.
@@ -35,6 +35,11 @@ impl Family {
             _ => None,
         };
         family.filter(|_| changed_value(atomic).is_some())
+    }
+
+    /// Whether an update may leave its word as it was, and so be part of a wait.
+    fn is_idempotent(self) -> bool {
+        !matches!(self.0, Rmw::Add | Rmw::Xor)
     }
 }
 
@@ -109,6 +114,21 @@ impl<C: Clock> Search<'_, C> {
         Ok(true)
     }
 
+    /// A tally that may have hidden a wait, and so a livelock, in a thread that was stopped before
+    /// [`MOST_IDEMPOTENT`]: by the user's bound, or at the end of a wait that the program declares.
+    pub(super) fn tally_in_wait(&self) -> Option<LocationId> {
+        let (world, trail) = (&self.world, &self.world.trail);
+        let stopped = world.threads().filter(|thread| {
+            matches!(
+                world.next(*thread),
+                Next::Blocked(Blocked { reason: Reason::Unrolled | Reason::Assumption, .. })
+            )
+        });
+        let steps = stopped.flat_map(|it| trail.events_of(it)).map(|pos| &trail.steps[pos]);
+        let mut updates = steps.filter(|it| it.is_loose_store());
+        updates.find(|it| world.update(it).is_some_and(Family::is_idempotent)).map(|it| it.location)
+    }
+
     /// Whether an access leaves its location fit for a tally.
     pub(super) fn fits_tally(&self, pos: Pos) -> bool {
         let (world, trail) = (&self.world, &self.world.trail);
@@ -131,7 +151,7 @@ impl<C: Clock> Search<'_, C> {
             other if commutes(other) => other.thread != step.thread,
             other => is_load(other) || world.update(other).is_some() || !trail.includes(hb, *it),
         };
-        let may_be_wait = family.is_some_and(|it| !matches!(it.0, Rmw::Add | Rmw::Xor));
+        let may_be_wait = family.is_some_and(Family::is_idempotent);
         // The `vm` is not shown the old value, so it cannot notice arithmetic on a twin's address.
         let hides_name = family.is_some()
             && vm::names::threads_in(step.value, world.program.options().tokens)
