@@ -26,15 +26,15 @@ pub(super) const TABLE: Table = &[
     ("posix_memalign", Emitted(3, posix_memalign)),
     ("free", Emitted(1, |b| free(b, b.parameter(0)))),
     ("malloc_usable_size", Rust(size_of_block)),
-    ("strdup", Rust(|m| m.string(0).and_then(|bytes| duplicate(m, &bytes)))),
-    ("strndup", Rust(strndup)),
+    ("strdup", Emitted(1, |b| copy_string(b, u64::MAX))),
+    ("strndup", Emitted(2, |b| copy_string(b, b.parameter(1)))),
     ("__VERIFIER_malloc", Emitted(1, malloc)),
     ("__VERIFIER_malloc_aligned", Emitted(2, aligned_alloc)),
     ("__VERIFIER_free", Emitted(1, |b| free(b, b.parameter(0)))),
 ];
 
 /// The address of a new block.
-fn allocate(b: &mut Builder, size: Reg, align: impl Into<Operand>, zeroed: bool) -> Reg {
+pub(super) fn allocate(b: &mut Builder, size: Reg, align: impl Into<Operand>, zeroed: bool) -> Reg {
     let (block, align, done) = (b.register(), align.into(), b.block());
     let log = b.native(log_of, operands![size]);
     b.when(log, |b| {
@@ -163,7 +163,7 @@ fn size_of_block(m: &mut Machine) -> Flow<u128> {
     m.memory.size_of(block, origin).map(u128::from).map_err(|it| m.denied(it))
 }
 
-fn free(b: &mut Builder, block: Reg) {
+pub(super) fn free(b: &mut Builder, block: Reg) {
     let log = b.native(release, operands![block]);
     b.when(log, |b| {
         let place = b.rmw(Rmw::Add, log, 1, 8, Order::Relaxed);
@@ -194,13 +194,23 @@ pub(super) fn end(m: &mut Machine, block: Address, ending: Ending) -> Flow {
     m.memory.end(block, ending, origin).map_err(|it| m.denied(it))
 }
 
-fn strndup(m: &mut Machine) -> Flow<u128> {
-    let (text, limit) = (m.pointer(0)?, m.word(1)?);
-    let bytes = m.string_at(text, limit)?;
-    duplicate(m, &bytes)
+/// `strdup`, of at most `limit` characters.
+fn copy_string(b: &mut Builder, limit: impl Into<Operand>) {
+    let ([text], limit) = (parameters(), limit.into());
+    let measure = |m: &mut Machine| {
+        let (text, limit) = (m.pointer(0)?, m.word(1)?);
+        Ok(m.string_at(text, limit)?.len() as u128)
+    };
+    let length = b.native(measure, operands![text, limit]);
+    let size = b.op(length, Binary::Add, 1);
+    let block = allocate(b, size, 16, false);
+    b.push(Op::Copy { to: block.into(), from: text.into(), size: length.into() });
+    let end = b.offset(block, length);
+    b.store(end, 0, 1);
+    b.ret(block);
 }
 
-/// A new block that holds the bytes as a C string.
+/// A block at a new address that holds the bytes as a C string.
 pub(super) fn duplicate(m: &mut Machine, bytes: &[u8]) -> Flow<u128> {
     let block = m.allocate(Pool::Heap, bytes.len() as u64 + 1, 16)?;
     m.write_string(block, bytes)?;
