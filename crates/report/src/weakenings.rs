@@ -4,6 +4,8 @@ use crate::Report;
 use crate::json::place;
 use crate::text::{PLAIN, Page};
 use crate::words::{self, counted};
+use graph::Order;
+use model::Model;
 use repair::Role;
 use repair::weaken::{Fate, Weakening, Weakenings};
 use serde_json::{Value, json};
@@ -47,9 +49,17 @@ impl<'a> Report<'a> {
         Some((name, message, way_out))
     }
 
-    /// The kind of error, or why the search was cut.
-    fn cause(&self, fate: &Fate) -> Option<&'static str> {
-        match fate {
+    /// Whether the model gives both orders of a weakening the same meaning.
+    fn ignores(&self, it: &Weakening) -> bool {
+        let drains = it.from == Order::SeqCst && matches!(it.role, Role::Store | Role::Fence);
+        let is_itself = self.named.is_none_or(|it| it.name == self.model.name());
+        is_itself && (self.model == Model::Sc || self.model == Model::Tso && !drains)
+    }
+
+    /// The kind of error, why the search was cut, or that it could not but pass.
+    fn cause(&self, it: &Weakening) -> Option<&'static str> {
+        match &it.fate {
+            Fate::Passes if self.ignores(it) => Some("ignored by the model"),
             Fate::Caught(kind) => Some(kind.name()),
             Fate::Cut(cut) => Some(self.reason(cut).name),
             Fate::Refused(_) => Some("unsupported"),
@@ -57,16 +67,24 @@ impl<'a> Report<'a> {
         }
     }
 
-    fn row(&self, it: &Weakening) -> [String; 4] {
+    fn row(&self, it: &Weakening, all: &[Weakening]) -> [String; 4] {
         let debug_info = self.program.and_then(|it| it.debug_info());
         let file = &it.location.file;
         let file = debug_info.map_or(&**file, |it| it.within_package(file));
         let to = it.to.map_or("nothing", words::order);
         let mut fate = result(&it.fate).to_owned();
-        fate.extend(self.cause(&it.fate).map(|cause| format!(" ({cause})")));
+        fate.extend(self.cause(it).map(|cause| format!(" ({cause})")));
         let through = it.through.as_ref().and_then(|it| it.function.as_ref());
+        let shares_line = |other: &Weakening| {
+            let (here, there) = (&it.location, &other.location);
+            (&here.file, here.line) == (&there.file, there.line) && other.column != it.column
+        };
+        let mut place = format!("{file}:{}", it.location.line);
+        if it.column > 0 && all.iter().any(shares_line) {
+            place += &format!(":{}", it.column);
+        }
         [
-            format!("{file}:{}", it.location.line),
+            place,
             format!("{}, {} to {to}", role(it.role).1, words::order(it.from)),
             fate,
             through.map(|name| format!("through {name}")).unwrap_or_default(),
@@ -75,7 +93,7 @@ impl<'a> Report<'a> {
 
     pub(crate) fn weakenings_text(&self, page: &mut Page) {
         let Some(weakenings) = self.weakenings else { return };
-        let rows = Vec::from_iter(weakenings.list.iter().map(|it| self.row(it)));
+        let rows = Vec::from_iter(weakenings.list.iter().map(|it| self.row(it, &weakenings.list)));
         let widest = |column: usize| rows.iter().map(|it| it[column].chars().count()).max();
         let [first, second, third] = [0, 1, 2].map(|column| widest(column).unwrap_or(0));
         let line = |[place, step, fate, through]: &[String; 4]| {
@@ -106,7 +124,7 @@ impl<'a> Report<'a> {
             entry["from"] = words::order(it.from).into();
             entry["to"] = it.to.map(words::order).into();
             entry["result"] = result(&it.fate).into();
-            entry["cause"] = self.cause(&it.fate).into();
+            entry["cause"] = self.cause(it).into();
             if let Fate::Refused(message) = &it.fate {
                 entry["message"] = words::demangled(self.program, message).into();
             }

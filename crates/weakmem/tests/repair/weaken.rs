@@ -160,3 +160,14 @@ fn what_cannot_be_weakened_is_refused_by_name() {
         assert!(run.status == Some(2) && names_both, "{run:?}");
     }
 }
+
+#[test]
+fn orders_on_one_line_have_columns_and_those_that_the_model_ignores_are_marked() {
+    let bench = buffering("*(volatile int *)0 = 0;");
+    let text = |model: &str| bench.weaken(&format!("a.c --model {model}")).stdout;
+    let marks = |model: &str| text(model).matches("passes (ignored by the model)").count();
+    assert_eq!(["rc11", "tso", "sc"].map(marks), [0, 2, 4]);
+    let text = text("tso");
+    assert!(text.contains("a.c:4:28  store, seq_cst to release  caught"), "{text}");
+    assert!(text.contains("a.c:4:37  load, seq_cst to acquire   passes (ignored"), "{text}");
+}
