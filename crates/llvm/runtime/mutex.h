@@ -3,10 +3,25 @@
 #pragma once
 #if __cplusplus >= 201103L
 extern "C" void __weakmem_redundant() noexcept;
+extern "C" {
+[[noreturn]] void __weakmem_fail(const char *) noexcept;
+}
 
 #define _WEAKMEM_HIDDEN __attribute__((nodebug))
 
 namespace __weakmem {
+
+// The mutex behind a lockable, which may be a `unique_lock` or the like.
+template <typename _Lockable>
+_WEAKMEM_HIDDEN auto __mutex_of(_Lockable &__it, int)
+    -> decltype(static_cast<const void *>(__it.mutex())) {
+    return __it.mutex();
+}
+
+template <typename _Lockable>
+_WEAKMEM_HIDDEN const void *__mutex_of(_Lockable &__it, long) {
+    return __builtin_addressof(__it);
+}
 
 // A lockable of any type, which it unlocks on the way out unless it is kept.
 struct _Claim {
@@ -14,6 +29,7 @@ struct _Claim {
 
     void *_M_lockable;
     bool (*_M_ask)(void *, _Request);
+    const void *(*_M_mutex)(void *);
     bool _M_held;
 
     template <typename _Lockable>
@@ -24,6 +40,14 @@ struct _Claim {
         return __request == _S_lock;
     }
 
+    template <typename _Lockable>
+    _WEAKMEM_HIDDEN static const void *_S_mutex(void *__it) {
+        return __weakmem::__mutex_of(*static_cast<_Lockable *>(__it), 0);
+    }
+
+    _WEAKMEM_HIDDEN bool _M_is_like(const _Claim &__other) const {
+        return _M_mutex(_M_lockable) == __other._M_mutex(__other._M_lockable);
+    }
     _WEAKMEM_HIDDEN bool _M_do(_Request __request) {
         return _M_held = _M_ask(_M_lockable, __request);
     }
@@ -39,7 +63,10 @@ _WEAKMEM_HIDDEN inline void __lock_all(_Claim *__claims, int __count) {
             __busy++;
         for (int __index = 0; __index < __count; __index++) {
             if (__busy == __count) __claims[__index]._M_held = false;
-            if (__claims[__index]._M_held) __claims[__index]._M_do(_Claim::_S_unlock);
+            if (!__claims[__index]._M_held) continue;
+            if (__claims[__index]._M_is_like(__claims[__busy]))
+                __weakmem_fail("one mutex is given twice to `std::lock`, which never returns");
+            __claims[__index]._M_do(_Claim::_S_unlock);
         }
         if (__busy == __count) return;
         __awaited = __busy;
@@ -55,9 +82,10 @@ namespace std {
 template <typename _L1, typename _L2, typename... _L3>
 _WEAKMEM_HIDDEN void lock(_L1 &__l1, _L2 &__l2, _L3 &...__l3) __attribute__((enable_if(true, ""))) {
     using __weakmem::_Claim;
-    _Claim __claims[] = {{__builtin_addressof(__l1), _Claim::_S_ask<_L1>, false},
-                         {__builtin_addressof(__l2), _Claim::_S_ask<_L2>, false},
-                         {__builtin_addressof(__l3), _Claim::_S_ask<_L3>, false}...};
+    _Claim __claims[] = {
+        {__builtin_addressof(__l1), _Claim::_S_ask<_L1>, _Claim::_S_mutex<_L1>, false},
+        {__builtin_addressof(__l2), _Claim::_S_ask<_L2>, _Claim::_S_mutex<_L2>, false},
+        {__builtin_addressof(__l3), _Claim::_S_ask<_L3>, _Claim::_S_mutex<_L3>, false}...};
     __weakmem::__lock_all(__claims, 2 + sizeof...(_L3));
 }
 
