@@ -40,6 +40,9 @@ const TRIES: &[&str] = &[
 /// The functions that it may call between two tries.
 const PASSIVE: &[&str] = &["__errno_location", "rand", "random"];
 
+/// The functions in bytecode that read their variadic arguments from memory.
+const VARIADIC: &[&str] = &["asprintf"];
+
 /// The functions that do not return, and yet are no failure.
 const EXITS: &[&str] = &[
     "exit",
@@ -102,7 +105,7 @@ fn adapt_call(call: &mut Call, name: &str, register: &mut impl FnMut() -> Reg) -
     let body = LIBRARY.names.get(name).map(|id| id.routine().body);
     if let Some(Body::Emitted(parameters, _) | Body::Standard(parameters, _)) = body {
         call.arguments.truncate(parameters as usize);
-        call.rest = None;
+        call.rest = call.rest.filter(|_| VARIADIC.contains(&name));
     } else if let Some(&(_, bits)) = SOURCES.iter().find(|row| row.0 == name) {
         return Vec::from_iter(call.results.first().map(|&reg| freeze(reg, Width(bits))));
     } else if let Some(&(_, position)) = CLOCKS.iter().find(|row| row.0 == name)

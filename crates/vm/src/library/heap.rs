@@ -209,10 +209,3 @@ fn copy_string(b: &mut Builder, limit: impl Into<Operand>) {
     b.store(end, 0, 1);
     b.ret(block);
 }
-
-/// A block at a new address that holds the bytes as a C string.
-pub(super) fn duplicate(m: &mut Machine, bytes: &[u8]) -> Flow<u128> {
-    let block = m.allocate(Pool::Heap, bytes.len() as u64 + 1, 16)?;
-    m.write_string(block, bytes)?;
-    pointer(block)
-}

@@ -20,15 +20,20 @@ pub(super) enum Source {
 }
 
 impl Source {
-    /// The values of the `va_list` that an argument points to. Front ends mark its register areas
-    /// as spent, so only its pointer to the stack counts.
+    /// The values of the `va_list` that an argument points to.
     pub fn list(m: &mut Machine, argument: usize) -> Flow<Source> {
+        Source::values_of_list(m, argument).map(Source::Memory)
+    }
+
+    /// Where those are. Front ends mark the list's register areas as spent, so only its pointer to
+    /// the stack counts.
+    pub fn values_of_list(m: &mut Machine, argument: usize) -> Flow<Address> {
         let offset = match m.program.frontend.target() {
             Target::X86_64 => 8,
             Target::AArch64 => 0,
         };
         let list = m.pointer(argument)?;
-        Ok(Source::Memory(Address(m.read_value(list.offset(offset), 8)? as u64)))
+        Ok(Address(m.read_value(list.offset(offset), 8)? as u64))
     }
 
     /// The source that starts so many values later, none of which may be a `long double`.

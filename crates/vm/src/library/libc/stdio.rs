@@ -3,11 +3,13 @@
 use super::errors::describe_error;
 use super::format::{Source, format};
 use super::string::bytes;
-use crate::library::Body::{Inert, Rust};
-use crate::library::arguments::{ENOENT, int};
+use crate::library::Body::{Emitted, Inert, Rust};
+use crate::library::arguments::{ENOENT, int, pointer};
+use crate::library::emit::{Emit, operands, parameters};
 use crate::library::runtime::STREAMS;
 use crate::library::{Table, heap};
 use crate::machine::{Flow, Machine};
+use bytecode::{Binary, Builder, Op, Reg};
 use graph::Address;
 
 pub(super) const TABLE: Table = &[
@@ -21,8 +23,8 @@ pub(super) const TABLE: Table = &[
     ("vsprintf", Rust(sprintf::<true>)),
     ("snprintf", Rust(snprintf::<false>)),
     ("vsnprintf", Rust(snprintf::<true>)),
-    ("asprintf", Rust(asprintf::<false>)),
-    ("vasprintf", Rust(asprintf::<true>)),
+    ("asprintf", Emitted(2, asprintf)),
+    ("vasprintf", Emitted(3, vasprintf)),
     ("puts", Rust(|m| m.string(0).and_then(|text| print(m, &[&text[..], b"\n"].concat())))),
     ("fputs", Rust(fputs)),
     ("putchar", Rust(putchar)),
@@ -111,10 +113,35 @@ fn snprintf<const LIST: bool>(m: &mut Machine) -> Flow<u128> {
     Ok(text.len() as u128)
 }
 
-fn asprintf<const LIST: bool>(m: &mut Machine) -> Flow<u128> {
-    let (result, text) = (m.pointer(0)?, text::<LIST>(m, 1)?);
-    let block = heap::duplicate(m, &text)?;
-    m.write_value(result, 8, block).map(|()| text.len() as u128)
+fn asprintf(b: &mut Builder) {
+    let values = b.register();
+    b.push(Op::VariadicArguments { dst: values });
+    print_to_new_block(b, values);
+}
+
+fn vasprintf(b: &mut Builder) {
+    let [_, _, list] = parameters();
+    let values = b.native(|m| Source::values_of_list(m, 0).and_then(pointer), operands![list]);
+    print_to_new_block(b, values);
+}
+
+/// It formats twice, since the choice of the block's address is an event.
+fn print_to_new_block(b: &mut Builder, values: Reg) {
+    fn text(m: &mut Machine) -> Flow<Vec<u8>> {
+        let (template, values) = (m.string(0)?, m.pointer(1)?);
+        format(m, &template, Source::Memory(values))
+    }
+    let [result, template] = parameters();
+    let length = b.native(|m| Ok(text(m)?.len() as u128), operands![template, values]);
+    let size = b.op(length, Binary::Add, 1);
+    let block = heap::allocate(b, size, 16, false);
+    let fill = |m: &mut Machine| {
+        let (text, block) = (text(m)?, m.pointer(2)?);
+        m.write_string(block, &text).map(|()| 0)
+    };
+    b.native(fill, operands![template, values, block]);
+    b.store(result, block, 8);
+    b.ret(length);
 }
 
 fn fputs(m: &mut Machine) -> Flow<u128> {

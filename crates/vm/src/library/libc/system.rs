@@ -5,12 +5,13 @@
 //! reading that nothing depends on gains nothing, so that a wait which makes one is still a wait.
 
 use crate::Action;
-use crate::library::Body::{Inert, Rust};
+use crate::library::Body::{Emitted, Inert, Rust};
 use crate::library::arguments::{EINVAL, ERANGE, pointer};
+use crate::library::emit::{Emit, operands, parameters};
 use crate::library::{Table, heap};
 use crate::machine::{Flow, Machine};
 use crate::value::Value;
-use bytecode::FunctionId;
+use bytecode::{Binary, Builder, FunctionId};
 use graph::Address;
 
 pub(super) const TABLE: Table = &[
@@ -25,7 +26,7 @@ pub(super) const TABLE: Table = &[
     ("getpagesize", Rust(|_| Ok(PAGE.into()))),
     ("get_nprocs", Rust(|_| Ok(PROCESSORS))),
     ("getpid", Rust(|_| Ok(PROCESS))),
-    ("getcwd", Rust(working_folder)),
+    ("getcwd", Emitted(2, working_folder)),
     ("gettid", Rust(thread_number)),
     ("sched_getaffinity", Rust(affinity)),
     ("getauxval", Rust(|m| Ok(if m.word(0)? == AT_PAGESZ { PAGE.into() } else { 0 }))),
@@ -69,12 +70,20 @@ fn resolution(m: &mut Machine) -> Flow<u128> {
     }
 }
 
-fn working_folder(m: &mut Machine) -> Flow<u128> {
-    match (m.pointer(0)?, m.word(1)?) {
-        (Address(0), _) => heap::duplicate(m, b"/"),
+fn working_folder(b: &mut Builder) {
+    let [buffer, size] = parameters();
+    b.unless(buffer, |b| {
+        let is_short = b.op(size, Binary::ULt, 2);
+        b.when(is_short, |b| b.set(size, 2));
+        let block = heap::allocate(b, size, 16, false);
+        b.set(buffer, block);
+    });
+    let fill = |m: &mut Machine| match (m.pointer(0)?, m.word(1)?) {
         (_, 0 | 1) => m.set_errno(ERANGE).map(|()| 0),
         (buffer, _) => m.write_string(buffer, b"/").and_then(|()| pointer(buffer)),
-    }
+    };
+    let result = b.native(fill, operands![buffer, size]);
+    b.ret(result);
 }
 
 fn affinity(m: &mut Machine) -> Flow<u128> {
