@@ -55,10 +55,13 @@ summaries! {
     ParkFor,
     /// Takes only seconds and nanoseconds.
     PassTime,
-    /// Sleeps until this iteration of the innermost loop would go another way.
+    /// Takes whether a wait has no deadline. Then it may sleep until this iteration of the innermost
+    /// loop would go another way. Returns whether the caller has to wait as it is written.
     SleepOnTry,
     /// `Park` for a caller that could tell a token that a scope has left.
     ParkOpenly,
+    /// The same for `ParkFor`.
+    ParkForOpenly,
     /// Allocates an `Arc` whose references are not counted.
     MakeLasting,
     /// A new id for a thread, or 0 if it has to come from `std`'s counter.

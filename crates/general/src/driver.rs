@@ -36,6 +36,8 @@ struct Check<'a> {
     budget: u64,
     graces_stall: bool,
     has_deadline: bool,
+    /// See [`Program::residues`].
+    residues: std::collections::BTreeSet<vm::Residue>,
     /// See [`Program::loops_seen_by_attempts`].
     seen_loops: Vec<Site>,
 }
@@ -84,6 +86,7 @@ pub fn check(
         budget,
         graces_stall: false,
         has_deadline: false,
+        residues: Default::default(),
         seen_loops,
     };
     let (Found { mut verdict, counts, facts }, with_reuse) = check.searches()?;
@@ -116,6 +119,9 @@ impl Check<'_> {
             has_kept = !reuses;
             if *options == before {
                 options.meets_deadlines |= self.has_deadline;
+            }
+            if *options == before {
+                options.residues.extend(&self.residues);
             }
             if *options == before {
                 if self.graces_stall || !(facts.has_grace && facts.stops_in_section) {
@@ -167,6 +173,7 @@ impl Check<'_> {
                 Some((Halt::Failure(failure), path)) => Some(explain(job, failure, &path)?),
                 None if program.observed_locks().is_subset(&settings.program.observed_locks) => {
                     self.has_deadline |= program.has_deadline();
+                    self.residues.extend(program.residues());
                     self.seen_loops = program.loops_seen_by_attempts();
                     Some(Verdict::Ok)
                 }

@@ -172,6 +172,9 @@ impl<'a> Driver<'a> {
             } else if may_go_on && program.has_deadline() && !options.meets_deadlines {
                 options.meets_deadlines = true;
                 program = Program::new(frontend.clone(), options.clone());
+            } else if may_go_on && !program.residues().is_subset(&options.residues) {
+                options.residues.extend(program.residues());
+                program = Program::new(frontend.clone(), options.clone());
             } else {
                 return Ok(outcome);
             }

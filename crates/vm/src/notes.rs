@@ -1,5 +1,6 @@
 //! What the stretches of a program have shown, in whichever execution they ran. It only grows.
 
+use crate::residues::Sightings;
 use crate::wait::reversal::Reversal;
 use graph::{Address, ThreadId};
 use serde::{Deserialize, Serialize};
@@ -29,6 +30,8 @@ pub struct Notes {
     pub(crate) has_fence_amid_hazards: bool,
     /// The clock was read where [`Options::meets_deadlines`](crate::Options::meets_deadlines) matters.
     pub(crate) has_deadline: bool,
+    #[serde(default)]
+    pub(crate) residues: Sightings,
     /// The arguments of a C++ thread have been looked at, packed or not.
     pub(crate) has_packed: bool,
     /// The threads that have ended with a result other than 0.
@@ -53,6 +56,7 @@ impl Notes {
             has_overlooked_hazards,
             has_fence_amid_hazards,
             has_deadline,
+            residues,
             has_packed,
             given_results,
             has_taken_result,
@@ -68,6 +72,7 @@ impl Notes {
         self.has_overlooked_hazards |= has_overlooked_hazards;
         self.has_fence_amid_hazards |= has_fence_amid_hazards;
         self.has_deadline |= has_deadline;
+        self.residues.absorb(residues);
         self.has_packed |= has_packed;
         self.given_results.extend(given_results);
         self.has_taken_result |= has_taken_result;

@@ -3,7 +3,7 @@
 use crate::code::{Code, CodeId};
 use crate::library::{self, Image, Linked};
 use crate::wait::reversal::Reversal;
-use crate::{Notes, SharedCode, Vocabulary};
+use crate::{Notes, Residue, SharedCode, Vocabulary};
 use bytecode::{Frontend, FunctionId, Global, Summary, Treatment};
 use graph::Address;
 use optimize::{Known, Optimizer, backoff};
@@ -39,6 +39,9 @@ pub struct Options {
     pub is_impatient: bool,
     /// No time passes before the first reading of the clock in a loop, or after a wake.
     pub meets_deadlines: bool,
+    /// What waits leave behind, of which this search takes account.
+    #[serde(default)]
+    pub residues: BTreeSet<Residue>,
     /// A C++ thread gets a copy of its function and arguments, so that equal ones give equal entries.
     /// Errors of memory and refusals may then be false: see [`Program::has_packed`].
     pub packs_arguments: bool,
@@ -252,6 +255,11 @@ impl Program {
     /// Whether [`Options::meets_deadlines`] would change a stretch run so far.
     pub fn has_deadline(&self) -> bool {
         self.notes().has_deadline
+    }
+
+    /// Those of [`Options::residues`] that the stretches run so far could tell.
+    pub fn residues(&self) -> BTreeSet<Residue> {
+        self.notes().residues.that_matter()
     }
 
     /// The waits that take a lock for which some attempt does not wait. That may fail on a stale view

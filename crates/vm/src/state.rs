@@ -170,9 +170,13 @@ pub(crate) struct Counters {
     pub backoff: Backoff,
     /// It has gone on after a failed iteration of one of the kept loops.
     pub has_kept_iteration: bool,
+    /// It has gone on after a failed iteration that took long.
+    pub has_lingered: bool,
+    /// How many draws of `rand` have counted as changes, though nothing depended on them.
+    pub idle_draws: u8,
     /// At the last reading of the clock: how many loops were around it, and [`Private::wakes`].
     pub last_reading: Option<(usize, u32)>,
-    /// Seconds that have passed in waits that ran out.
+    /// Seconds that have passed in waits.
     pub slept: u64,
     /// Of `rand`, once it was used.
     pub generator: Option<Generator>,

@@ -11,9 +11,10 @@ use bytecode::Frontend;
 use graph::{Counts, Cut, Origin, Reduction, Samples, Verdict};
 use model::Model;
 use source::Site;
+use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
-use vm::Program;
+use vm::{Program, Residue};
 
 pub(super) struct Check<'a> {
     frontend: &'a Arc<dyn Frontend>,
@@ -32,6 +33,8 @@ pub(super) struct Check<'a> {
     pub has_reversal: bool,
     /// A search has tested a deadline in a loop.
     has_deadline: bool,
+    /// See [`Program::residues`].
+    residues: BTreeSet<Residue>,
     /// See [`Program::loops_seen_by_attempts`].
     seen_loops: Vec<Site>,
 }
@@ -60,6 +63,7 @@ impl<'a> Check<'a> {
             has_packed: false,
             has_reversal: false,
             has_deadline: false,
+            residues: BTreeSet::new(),
             seen_loops: Vec::new(),
         }
     }
@@ -84,8 +88,7 @@ impl<'a> Check<'a> {
                 with_reuse = Some(further.counts);
             }
         }
-        if verdict == Verdict::Ok && self.has_deadline && !self.settings.program.meets_deadlines {
-            self.settings.program.meets_deadlines = true;
+        if verdict == Verdict::Ok && (self.meet_deadlines() || self.follow_residues()) {
             let (further, _) = self.searches();
             facts.absorb(further.facts);
             verdict = further.verdict;
@@ -119,6 +122,7 @@ impl<'a> Check<'a> {
             self.has_packed |= program.has_packed();
             self.has_reversal |= program.reversals().is_some_and(|it| !it.is_empty());
             self.has_deadline |= program.has_deadline();
+            self.residues.extend(program.residues());
             self.seen_loops = program.loops_seen_by_attempts();
             if let Some(finding) = beside.campaign.finding() {
                 let head_start = finding.scout.and_then(|scout| beside.head_start(scout));
@@ -223,6 +227,19 @@ impl<'a> Check<'a> {
         let before = reuse.len();
         reuse.extend(sizes);
         reuse.len() > before
+    }
+
+    /// Lets short deadlines be met, if one was tested. Says whether they were not before.
+    fn meet_deadlines(&mut self) -> bool {
+        self.has_deadline && !std::mem::replace(&mut self.settings.program.meets_deadlines, true)
+    }
+
+    /// Follows what waits leave behind, where the program could tell. Says whether any is new.
+    fn follow_residues(&mut self) -> bool {
+        let followed = &mut self.settings.program.residues;
+        let before = followed.len();
+        followed.extend(&self.residues);
+        followed.len() > before
     }
 
     /// Keeps a failed iteration of the loops that may hide a race. Says whether any had none before.

@@ -58,7 +58,7 @@ impl Machine<'_> {
         let has_tries_left = trial.watch.run_out.is_some_and(|run| run.left == Some(0));
         drop(trial);
         let is_first_try = at.frame.turns.last().is_some_and(|turns| turns.taken < 2);
-        if has_tries_left && !(is_first_try && self.is_kept_loop()) {
+        if has_tries_left && !(is_first_try && self.is_kept_loop()) && !self.lingers() {
             self.omit(1);
             self.watch.run_out = Some(run);
         }

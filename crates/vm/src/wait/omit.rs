@@ -21,13 +21,28 @@ impl Machine<'_> {
         }
         if !self.counters.has_kept_iteration && self.is_kept_loop() {
             self.counters.has_kept_iteration = true;
-            self.watch.history.clear();
-            self.watch.headers.clear();
-            self.watch.follows_read = false;
+            self.keep_iteration();
             return false;
         }
         self.omit(events);
         true
+    }
+
+    /// Whether the thread goes on after a failed iteration, which stands for so many that a long time
+    /// has passed. See [`Residue::Time`](crate::Residue::Time).
+    pub(super) fn lingers(&mut self) -> bool {
+        let lingers = !self.counters.has_lingered && self.wait_long();
+        if lingers {
+            self.counters.has_lingered = true;
+            self.keep_iteration();
+        }
+        lingers
+    }
+
+    fn keep_iteration(&mut self) {
+        self.watch.history.clear();
+        self.watch.headers.clear();
+        self.watch.follows_read = false;
     }
 
     pub(super) fn is_kept_loop(&self) -> bool {

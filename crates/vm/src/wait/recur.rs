@@ -41,7 +41,7 @@ impl Machine<'_> {
         let found = exact.or_else(|| self.recurrence_but_for_hazards(at, place));
         let Some(Recurrence { events, backoff }) = found else { return Ok(()) };
         let has_aged = at.backoff.has_aged_since(backoff);
-        if !self.may_omit(events) {
+        if events > 0 && self.lingers() || !self.may_omit(events) {
             return Ok(());
         }
         Err(Box::new(Step { action: Action::Blocked(self.wait_of(events, has_aged)), origin }))

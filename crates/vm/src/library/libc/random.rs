@@ -5,6 +5,7 @@
 //! random delay is still a wait.
 
 use super::system::make_up;
+use crate::Residue;
 use crate::library::Body::Rust;
 use crate::library::Table;
 use crate::machine::{Flow, Machine};
@@ -56,8 +57,11 @@ fn draw(m: &mut Machine) -> Flow<u128> {
         make_up(m, "a random number")?;
         m.distinguish_self();
         m.private_mut().draws += 1;
+        m.seeks(Residue::Draws);
     } else if m.is_stepwise {
         return Ok(0);
+    } else {
+        m.note_idle_draw();
     }
     Ok(m.counters.generator.get_or_insert_with(|| Generator::new(seed)).draw().into())
 }

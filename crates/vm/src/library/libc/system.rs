@@ -4,13 +4,13 @@
 //! still would turn a loop with a deadline into a livelock that the program does not have. A
 //! reading that nothing depends on gains nothing, so that a wait which makes one is still a wait.
 
-use crate::Action;
 use crate::library::Body::{Emitted, Inert, Rust};
 use crate::library::arguments::{EINVAL, ERANGE, pointer};
 use crate::library::emit::{Emit, operands, parameters};
 use crate::library::{Table, heap};
 use crate::machine::{Flow, Machine};
 use crate::value::Value;
+use crate::{Action, Residue};
 use bytecode::{Binary, Builder, FunctionId};
 use graph::Address;
 
@@ -146,6 +146,9 @@ pub(super) fn make_up(m: &mut Machine, what: &str) -> Flow<()> {
 fn reading(m: &mut Machine, is_idle: bool) -> Flow<u64> {
     if !is_idle {
         make_up(m, "the clock")?;
+        if m.knows_time() {
+            m.seeks(Residue::Time);
+        }
     }
     Ok(tick(m, is_idle))
 }

@@ -5,7 +5,7 @@
 //! A wait that ends with no signal decides so beforehand, and never joins the set.
 
 use super::Patience::{self, Timed, Wait};
-use super::{mutex, own_bit};
+use super::{mutex, own_bit, time_out};
 use crate::library::Body::{Emitted, Rust, Standard};
 use crate::library::arguments::{ETIMEDOUT, pointer};
 use crate::library::emit::{Emit, choose, operands, parameters};
@@ -73,7 +73,10 @@ fn wait(b: &mut Builder, patience: Patience) {
     if patience == Timed {
         b.unless(unsignalled, |b| {
             let times_out = b.native(|m| choose(m, Choice::Timeout, 2), &[]);
-            b.when(times_out, |b| b.set(status, ETIMEDOUT));
+            b.when(times_out, |b| {
+                time_out(b);
+                b.set(status, ETIMEDOUT);
+            });
             b.set(unsignalled, times_out);
         });
     }

@@ -1,6 +1,6 @@
 //! The locks that a thread holds, and what the rules for waits need to know about locks.
 
-use super::Patience;
+use super::{Patience, time_out};
 use crate::library::arguments::{EBUSY, ETIMEDOUT};
 use crate::library::emit::{Emit, operands};
 use crate::machine::{Flow, Machine};
@@ -69,7 +69,11 @@ pub(super) fn busy(b: &mut Builder, lock: Reg, patience: Patience) {
         return b.park();
     }
     note_tried(b, lock);
-    b.ret(if patience == Patience::Try { EBUSY } else { ETIMEDOUT });
+    if patience == Patience::Try {
+        return b.ret(EBUSY);
+    }
+    time_out(b);
+    b.ret(ETIMEDOUT);
 }
 
 /// Notes an attempt on the lock, unless that waits.

@@ -24,9 +24,11 @@ mod summaries;
 
 use super::Table;
 use super::arguments::{EBUSY, ENOMEM, ETIMEDOUT};
+use super::emit::Emit;
 use super::runtime::MOST_OBJECTS;
 use crate::Action;
 use crate::machine::{Flow, Machine};
+use bytecode::Builder;
 use graph::Cut;
 
 pub(super) const TABLES: &[Table] = &[
@@ -50,6 +52,11 @@ enum Patience {
     Try,
     /// Any time may pass, so it may give up at once. To succeed later is to have tried later.
     Timed,
+}
+
+/// A timed wait runs out. Its deadline is not read, so that a loop which renews it can be a wait.
+fn time_out(b: &mut Builder) {
+    b.native(|m| Ok(m.wait_long().into()), &[]);
 }
 
 /// The status of `<threads.h>` for a POSIX error.

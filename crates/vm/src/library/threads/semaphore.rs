@@ -2,6 +2,7 @@
 //! its values apart. Stepwise threads leave that at 0.
 
 use super::Patience::{self, Timed, Try, Wait};
+use super::time_out;
 use crate::library::Body::{Emitted, Rust};
 use crate::library::Table;
 use crate::library::arguments::{EAGAIN, EINVAL, ETIMEDOUT};
@@ -64,6 +65,9 @@ fn wait(b: &mut Builder, patience: Patience) {
     b.unless(value, |b| {
         if patience == Wait {
             return b.park();
+        }
+        if patience == Timed {
+            time_out(b);
         }
         let error = if patience == Try { EAGAIN } else { ETIMEDOUT };
         let status = b.native(|m| m.int(0).and_then(|error| m.fail(error)), operands![error]);

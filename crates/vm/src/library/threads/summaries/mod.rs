@@ -7,6 +7,7 @@ mod scope;
 
 use super::Patience::{self, Timed, Wait};
 use super::{condition, futex, held, meeting, mutex, own_bit, split};
+use crate::Residue;
 use crate::library::Body::{Emitted, Inert, Rust};
 use crate::library::Table;
 use crate::library::emit::{Emit, choose, operands, parameters};
@@ -36,9 +37,10 @@ pub(super) const TABLE: Table = &[
     (Summary::Meet.name(), Emitted(2, meet)),
     (Summary::Park.name(), Emitted(1, |b| park(b, Wait))),
     (Summary::PassTime.name(), Rust(let_time_pass)),
-    (Summary::SleepOnTry.name(), Rust(|m| m.sleep_on_iteration().map(|()| 0))),
+    (Summary::SleepOnTry.name(), Rust(sleep_on_try)),
     (Summary::ParkFor.name(), Emitted(3, |b| park(b, Timed))),
     (Summary::ParkOpenly.name(), Emitted(1, park_openly)),
+    (Summary::ParkForOpenly.name(), Emitted(3, park_for_openly)),
     (Summary::MakeLasting.name(), Rust(lasting::make)),
     (Summary::MakeId.name(), Rust(lasting::make_id)),
     (Summary::GetOwner.name(), Emitted(1, lasting::get_owner)),
@@ -144,9 +146,34 @@ fn notify(b: &mut Builder, most: i32) {
     futex::wake_from(b, queue, old, most);
 }
 
-fn park_openly(b: &mut Builder) {
+/// `(is_endless)`: whether a channel has to enrol and park after all.
+fn sleep_on_try(m: &mut Machine) -> Flow<u128> {
+    if m.bits(0, 1)? == 0 || m.leaves(Residue::Token) {
+        return Ok(1);
+    }
+    m.sleep_on_iteration().map(|()| 0)
+}
+
+/// For a caller that can tell what `std` has done with its token.
+fn heed_token(b: &mut Builder) {
+    let seek = |m: &mut Machine| {
+        m.seeks(Residue::Token);
+        Ok(0)
+    };
+    b.native(seek, &[]);
     scope::wake_by_stray_token(b, b.parameter(0));
+}
+
+fn park_openly(b: &mut Builder) {
+    heed_token(b);
     park(b, Wait);
+}
+
+/// Only the clock tells a token from a timeout.
+fn park_for_openly(b: &mut Builder) {
+    let knows_time = b.native(|m| Ok(m.knows_time().into()), &[]);
+    b.when(knows_time, heed_token);
+    park(b, Timed);
 }
 
 fn park(b: &mut Builder, patience: Patience) {
