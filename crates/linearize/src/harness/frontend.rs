@@ -2,8 +2,8 @@
 
 use super::{FLAG_BYTES, Harness};
 use bytecode::{
-    Assist, Call, Callee, Frontend, Function, FunctionId, Global, Instruction, Layer, Op, Operand, Startup,
-    Symbol, Target,
+    Assist, Call, Callee, Frontend, Function, FunctionId, Global, Instruction, Layer, Op, Operand,
+    Startup, Symbol, Target,
 };
 use graph::Address;
 

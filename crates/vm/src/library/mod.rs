@@ -173,17 +173,6 @@ pub(crate) fn start(start: Start, arguments: &[u64]) -> Rc<Frame> {
     frame.seal()
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_function_has_one_row_and_builds() {
-        assert_eq!(LIBRARY.names.len() + STARTS.len(), LIBRARY.routines.len());
-        assert!(LIBRARY.names.keys().all(|name| link(name).is_some()));
-    }
-}
-
 /// Whether the compare-and-swaps of a library function or a primitive [peek](crate::Atomic::peeks).
 pub(crate) fn peeks(call: &str) -> bool {
     const PRIMITIVES: &[&str] = &[
@@ -197,5 +186,16 @@ pub(crate) fn peeks(call: &str) -> bool {
     match call.strip_prefix(graph::KERNEL_PREFIX) {
         Some(primitive) => PRIMITIVES.iter().any(|it| primitive.ends_with(it)),
         None => matches!(call, "pthread_once" | "call_once"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_function_has_one_row_and_builds() {
+        assert_eq!(LIBRARY.names.len() + STARTS.len(), LIBRARY.routines.len());
+        assert!(LIBRARY.names.keys().all(|name| link(name).is_some()));
     }
 }

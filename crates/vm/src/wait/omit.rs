@@ -21,13 +21,28 @@ impl Machine<'_> {
         }
         if !self.counters.has_kept_iteration && self.is_kept_loop() {
             self.counters.has_kept_iteration = true;
-            self.watch.history.clear();
-            self.watch.headers.clear();
-            self.watch.follows_read = false;
+            self.keep_iteration();
             return false;
         }
         self.omit(events);
         true
+    }
+
+    /// Whether the thread goes on after a failed iteration, which stands for so many that a long time
+    /// has passed. See [`Residue::Time`](crate::Residue::Time).
+    pub(super) fn lingers(&mut self) -> bool {
+        let lingers = !self.counters.has_lingered && self.wait_long();
+        if lingers {
+            self.counters.has_lingered = true;
+            self.keep_iteration();
+        }
+        lingers
+    }
+
+    fn keep_iteration(&mut self) {
+        self.watch.history.clear();
+        self.watch.headers.clear();
+        self.watch.follows_read = false;
     }
 
     pub(super) fn is_kept_loop(&self) -> bool {
@@ -49,8 +64,10 @@ impl Machine<'_> {
                 self.program.notes().polls.insert((lock, site));
             }
             if let Action::Atomic(it) = entry.event.action {
+                // The engine may have let it fail in place of a success, if it only helps.
+                let may_help = it.expected().is_some() && entry.event.role.is_none();
                 let (address, size, writes) =
-                    (it.address, it.size.into(), !entry.outcome.is_load());
+                    (it.address, it.size.into(), may_help || !entry.outcome.is_load());
                 report(Omitted::Access { address, size, writes, atomic: true });
             }
         }

@@ -41,7 +41,7 @@ impl Machine<'_> {
         let found = exact.or_else(|| self.recurrence_but_for_hazards(at, place));
         let Some(Recurrence { events, backoff }) = found else { return Ok(()) };
         let has_aged = at.backoff.has_aged_since(backoff);
-        if !self.may_omit(events) {
+        if events > 0 && self.lingers() || !self.may_omit(events) {
             return Ok(());
         }
         Err(Box::new(Step { action: Action::Blocked(self.wait_of(events, has_aged)), origin }))
@@ -95,9 +95,7 @@ impl Machine<'_> {
                 self.program.notes().polled.insert(lock);
             }
         }
-        for reversal in reversal::of(iteration, self.id).into_iter().flatten() {
-            self.program.notes().reversals.insert(reversal);
-        }
+        self.note_reversals(events);
         let runs_out = has_aged && iteration.iter().any(|it| it.persists());
         let reason =
             if can_repeat(iteration) && !runs_out { Reason::Spinning } else { Reason::Redundant };
