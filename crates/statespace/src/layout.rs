@@ -154,6 +154,8 @@ pub struct KindId(pub u32);
 pub enum Pin {
     /// Their order or their identity matters. An address is used again once nothing points there.
     Fixed,
+    /// The same, and a pointer may be [shifted](addresses_in), where comparisons are not noticed.
+    Shifted,
     /// A pointer may be hidden in some other value, so no address is used again.
     Exposed,
 }

@@ -14,5 +14,5 @@ mod replay;
 
 pub use crate::core::{Answer, Core, Identity, Next, Op, Traces};
 pub use machine::{Done, Machine, Pick, Status};
-pub use memory::{Buffering, FIRST_PINNED, Failure, Memory, Rules};
+pub use memory::{Buffering, FIRST_PINNED, Failure, Memory, REUSED_ALIGNMENT, Rules, UNTAGGED};
 pub use replay::{Goal, Move, Placing, Script, Tick, replay};

@@ -1,9 +1,11 @@
 //! What each operation does.
 
 use crate::core::{Answer, Op};
-use crate::memory::{Buffering, Failure, Memory, Rules, Store, range, release_mark};
+use crate::memory::{
+    Buffering, Failure, Memory, REUSED_ALIGNMENT, Rules, Store, range, release_mark,
+};
 use graph::{Address, Choice, ErrorKind, Order, ThreadId};
-use vm::{Action, Atomic, Bits, Ending, Exit, Operation};
+use vm::{Action, Atomic, Bits, Ending, Exit, Operation, Request};
 
 /// What is left open in an operation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -136,6 +138,10 @@ impl Machine {
             Op::Allocate(request) => {
                 let address = match pick {
                     Pick::Place(address) => address,
+                    _ if rules.reused.contains(&request.size) => {
+                        let align = request.align.max(REUSED_ALIGNMENT);
+                        self.memory.room(Request { align, ..request })
+                    }
                     _ => self.memory.room(request),
                 };
                 if !self.memory.begin(rules, thread, address, request) {

@@ -52,9 +52,16 @@ impl Sandbox<'_> {
     /// Answers the action at which the thread has stopped.
     pub fn act(&mut self, action: &Action, origin: Origin) -> Result<Input, Denied> {
         (self.borders, self.needs_breath) = (self.borders + 1, false);
+        if self.last_border == Some(self.borders) {
+            return Err(Denied);
+        }
         let answer = match *action {
             Action::Atomic(atomic) => {
-                return self.atomic(atomic, origin).inspect(|_| self.ticks += 1);
+                let unused = self.answers.len();
+                let input = self.atomic(atomic, origin)?;
+                self.private_access_at = (self.answers.len() == unused).then_some(self.borders);
+                self.ticks += 1;
+                return Ok(input);
             }
             Action::Fence(Order::SeqCst) => self.ask(|_| Op::Drain { may_fail: false })?,
             Action::Choose { choice, options } => self.ask(|_| Op::Choose { choice, options })?,

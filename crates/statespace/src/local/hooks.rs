@@ -48,6 +48,9 @@ impl Stepwise for Sandbox<'_> {
             return self
                 .stop(Stop::Cut(Cut::Allocation { origin: request.origin, size: request.size }));
         } else {
+            if layout.kind(kind).home == Home::Heap {
+                self.remark(Remark::Allocated(request.size));
+            }
             self.heap.add(Block::new(layout, kind, is_zeroed)).start()
         };
         self.ticks += 1;

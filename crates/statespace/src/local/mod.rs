@@ -52,7 +52,7 @@ pub enum End {
 /// What a thread does next. Addresses outside blocks have been checked.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Op {
-    /// It has not run yet.
+    /// It has not run yet, or gets to no operation.
     Begin,
     /// It has run by itself for long, so the others get a turn.
     Breathe,
@@ -175,6 +175,8 @@ pub enum Remark {
     /// It has compared a pointer to a heap block of this size with one to another. The block is dead,
     /// or it is at this address.
     Compared(u64, Option<u64>),
+    /// It has allocated a private heap block of this size.
+    Allocated(u64),
 }
 
 #[derive(Debug)]

@@ -97,9 +97,11 @@ impl Sandbox<'_> {
                 if is_order {
                     self.notice_pair(left as u64, right as u64);
                 }
-                let stays_known =
-                    is_order || (op, width, right) == (Shl, Width::POINTER, TAG_SHIFT.into());
-                let pin = if stays_known { Pin::Fixed } else { Pin::Exposed };
+                let pin = match (op, width) {
+                    _ if is_order => Pin::Fixed,
+                    (Shl, Width::POINTER) if right == TAG_SHIFT.into() => Pin::Shifted,
+                    _ => Pin::Exposed,
+                };
                 self.judge((left, right), pin, |a, b| fold::binary(op, width, a, b).ok());
             }
             Computation::Unary(op, width, value) => {

@@ -110,7 +110,7 @@ impl<'a> Locals<'a> {
                 match sandbox.halt {
                     Some(Halt::Asks(Some(op))) => (op, sandbox.published, sandbox.ticks),
                     Some(Halt::Stop(stop)) => (Op::Stop(stop), Vec::new(), sandbox.ticks),
-                    // It has something to be pinned, which the next step will tell.
+                    // It has something to be pinned or waits for good, which the next step will tell.
                     _ => (Op::Begin, Vec::new(), 0),
                 }
             }
@@ -209,6 +209,14 @@ impl<'a> Locals<'a> {
             (ran, sandbox) = self.run(start(), &answers, Mode::Step(Some(sandbox.borders)));
             (sandbox.deeds.is_named, sandbox.deeds.is_enlisted) =
                 (deeds.is_named, deeds.is_enlisted);
+        }
+        // A wait takes its operation back. One on private memory is not that of this operation, which
+        // stays done: the thread stops short of the wait.
+        if let Ran::Over(Action::Blocked(Blocked { reason, .. })) = ran
+            && matches!(reason, Reason::Parked | Reason::Spinning)
+            && let (border @ Some(2..), None) = (sandbox.private_access_at, sandbox.lesson)
+        {
+            (ran, sandbox) = self.run(start(), &answers, Mode::Step(border));
         }
         let stopped = |stop| (Shape::Stop(stop), Vec::new());
         let halt = sandbox.halt.take();

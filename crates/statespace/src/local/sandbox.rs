@@ -39,6 +39,8 @@ pub struct Sandbox<'a> {
     pub last_border: Option<u64>,
     /// The last one after which the thread used its number.
     pub named_at: Option<u64>,
+    /// That of the latest atomic access, if it was no operation.
+    pub private_access_at: Option<u64>,
     pub has_worked: bool,
     pub needs_breath: bool,
     pub ticks: u64,
@@ -69,6 +71,7 @@ impl<'a> Sandbox<'a> {
             borders: 0,
             last_border: None,
             named_at: None,
+            private_access_at: None,
             has_worked,
             needs_breath: false,
             ticks: 0,

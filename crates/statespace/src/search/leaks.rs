@@ -85,6 +85,8 @@ impl Stepper<'_> {
                 .block_at(layout, address)
                 .is_none_or(|it| layout.pin_of(it.1.kind) == Some(Pin::Exposed))
         };
-        self.has_unreached(world, (words, is_root), |it| layout.pin_of(it.kind) == Some(Pin::Fixed))
+        self.has_unreached(world, (words, is_root), |it| {
+            layout.pin_of(it.kind).is_some_and(|pin| pin < Pin::Exposed)
+        })
     }
 }

@@ -106,8 +106,11 @@ impl Stepper<'_> {
     /// An access has torn what may be a pointer.
     #[inline]
     fn tear(&mut self, memory: &Memory, cell: Cell, pin: Pin) {
-        if let Some(name) = memory.name(cell.bits) {
-            self.findings.learn(Lesson::Pin(memory.block(name).kind, pin));
+        let layout = self.locals.layout;
+        if let Some((_, block)) = memory.block_at(layout, cell.bits)
+            && layout.pin_of(block.kind) < Some(pin)
+        {
+            self.findings.learn(Lesson::Pin(block.kind, pin));
         }
     }
 

@@ -12,7 +12,7 @@ use crate::local::{Answer, Life, Link, Op, Stop};
 use crate::sharing::Use;
 use crate::world::{Block, Note, Threads, World};
 use graph::{Cut, ErrorKind, Origin, ThreadId};
-use storebuffer::{Buffering, Pick};
+use storebuffer::{Buffering, Pick, REUSED_ALIGNMENT};
 use vm::{Bits, Ending};
 
 const RELEASED: Bits = Bits { value: 1, undefined: 0 };
@@ -54,7 +54,7 @@ impl<'a> Stepper<'a> {
             Some(ending) => {
                 world.wipe(start, block.size);
                 world.memory.set_block(start, Block { life: Life::Dead, ..block });
-                if ending == Ending::Free && layout.pin_of(block.kind) == Some(Pin::Exposed) {
+                if ending == Ending::Free && layout.pin_of(block.kind) > Some(Pin::Fixed) {
                     it.findings.reusable.insert(block.size);
                 }
                 match (layout.is_reused(layout.kind(block.kind)), it.settings.buffering) {
@@ -82,7 +82,7 @@ impl<'a> Stepper<'a> {
     /// The lowest address for a pinned block that nothing points to.
     fn place(&self, world: &mut World, kind: KindId) -> Option<u64> {
         let layout = self.locals.layout;
-        if layout.pin_of(kind) == Some(Pin::Fixed) {
+        if layout.pin_of(kind) < Some(Pin::Exposed) {
             let is_forgotten = |(start, block): &&(u64, Block)| {
                 (block.kind, block.life == Life::Alive) == (kind, false)
                     && !self.mentions(world, |word| layout.pinned_at(word) == Some((kind, *start)))
@@ -149,10 +149,16 @@ impl<'a> Stepper<'a> {
     ) {
         let (layout, head) = (self.locals.layout, world.slot(thread).head);
         let Op::Allocate { is_zeroed, .. } = self.locals.get(head.local).op else { return };
-        let is_freed = |it: &Block| {
-            (it.kind, it.life) == (kind, Life::Dead) && layout.is_reused(layout.kind(kind))
+        let new = layout.kind(kind);
+        let fits = |&(start, block): &(u64, &Block)| {
+            let old = layout.kind(block.kind);
+            (block.life, old.size) == (Life::Dead, new.size)
+                && layout.is_reused(old)
+                && layout.is_reused(new)
+                && start.is_multiple_of(new.align)
+                && new.align <= old.align.max(REUSED_ALIGNMENT)
         };
-        for (start, freed) in world.memory.all_blocks().filter(|it| is_freed(it.1)) {
+        for (start, freed) in world.memory.all_blocks().filter(fits) {
             self.touch(world, thread, Span { address: start, size: 0 }, Use::End);
             let mut worlds = vec![self.fork(world)];
             if !self.flushes_eagerly() {
@@ -163,7 +169,7 @@ impl<'a> Stepper<'a> {
                     continue;
                 }
                 self.window.clear();
-                let block = self.block(&world, thread, kind, is_zeroed);
+                let block = self.block(&world, thread, freed.kind, is_zeroed);
                 let answer = self.answer(&world, thread, Answer::of(start).bits);
                 let attempt = self.advance(&mut world, thread, answer, None, |it, world| {
                     world.wipe(start, block.size);

@@ -74,6 +74,8 @@ pub struct Stepper<'a> {
     conflicts: FxHashMap<Touch, Conflicts>,
     /// The threads that the move has spawned.
     children: Vec<ThreadId>,
+    /// The sizes of the private heap blocks that it has allocated.
+    allocated: Vec<u64>,
     window: Vec<Name>,
     footprint: Footprint,
     /// A move has looked at the local of another thread, or has changed one.
@@ -99,6 +101,7 @@ impl<'a> Stepper<'a> {
             transitions: FxHashMap::default(),
             conflicts: FxHashMap::default(),
             children: Vec::new(),
+            allocated: Vec::new(),
             window: Vec::new(),
             footprint: Footprint::ALL,
             is_entangled: Cell::new(false),
@@ -213,6 +216,7 @@ impl<'a> Stepper<'a> {
             return;
         }
         let start = self.begin(world, Actor::Thread(thread));
+        self.allocated.clear();
         if let Op::Allocate { kind, .. } = *op {
             self.reuses(&start, thread, kind, stalls);
         }

@@ -280,12 +280,18 @@ impl<'a> Stepper<'a> {
         for remark in &deeds.remarks {
             match *remark {
                 Remark::Bounded(bound) => _ = self.findings.bounds.insert(bound),
+                Remark::Allocated(size) if self.allocated.contains(&size) => {}
+                Remark::Allocated(size) => self.allocated.push(size),
                 Remark::Compared(size, word) => {
                     let block = |word| {
                         world.memory.block_at(self.locals.layout, world.word_of(thread, word))
                     };
                     let is_dead = |word| block(word).is_some_and(|it| it.1.life == Life::Dead);
-                    self.findings.reusable.extend(word.is_none_or(is_dead).then_some(size));
+                    // No other thread gets to free a block between the start of a move and an allocation in it.
+                    let is_new = self.allocated.contains(&size)
+                        || deeds.remarks.contains(&Remark::Allocated(size));
+                    let may_show = word.is_none_or(is_dead) || is_new && !world.is_alone(thread);
+                    self.findings.reusable.extend(may_show.then_some(size));
                 }
             }
         }

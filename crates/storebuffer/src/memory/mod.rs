@@ -2,6 +2,8 @@
 
 mod reach;
 
+pub use reach::UNTAGGED;
+
 use bytecode::{Global, Storage};
 use graph::{Address, Area, ErrorKind, ThreadId};
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
@@ -14,6 +16,9 @@ const GAP: u64 = 4096;
 
 /// The areas of the threads from this one on are for blocks that a script places.
 pub const FIRST_PINNED: usize = 128;
+
+/// A block of a size that is reused has at least this alignment, so that a later one may ask for more.
+pub const REUSED_ALIGNMENT: u64 = 4096;
 
 /// What becomes of a store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

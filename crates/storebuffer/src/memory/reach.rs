@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use vm::Program;
 
 /// The bits of a word that are an address, and no tag.
-const UNTAGGED: u64 = (1 << 47) - 1;
+pub const UNTAGGED: u64 = (1 << 47) - 1;
 
 impl Memory {
     /// The blocks that these words lead to.
