@@ -3,6 +3,7 @@
 use graph::{Address, Area};
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use storebuffer::UNTAGGED;
 use vm::{Bits, Request};
 
 /// The addresses left free after a block, so that an overrun is seen.
@@ -19,17 +20,33 @@ pub struct Private {
 }
 
 impl Private {
-    pub fn begin(&mut self, Request { home, size, align, .. }: Request) -> Address {
+    /// A local gets no address that a word of a block or one of the `registers` still has, so that
+    /// the use of an earlier local is seen.
+    pub fn begin(
+        &mut self,
+        Request { home, size, align, .. }: Request,
+        registers: &[u64],
+    ) -> Address {
         let (start, byte) = match home.area() {
             Some(Area::Stack(_)) => {
                 let last = self.blocks.range(home.0..home.0 + Area::SIZE).next_back();
                 let end = last.map_or(home.0, |(start, bytes)| start + bytes.len() as u64);
-                ((end + GAP).next_multiple_of(align), (0, u8::MAX))
+                let words = || registers.iter().copied().chain(self.words());
+                let mut start = (end + GAP).next_multiple_of(align);
+                while words().any(|word| (start..=start + size).contains(&(word & UNTAGGED))) {
+                    start = (start + GAP).next_multiple_of(align);
+                }
+                (start, (0, u8::MAX))
             }
             _ => (home.0, (0, 0)),
         };
         self.blocks.insert(start, vec![byte; size as usize].into());
         Address(start)
+    }
+
+    fn words(&self) -> impl Iterator<Item = u64> {
+        let words = self.blocks.values().flat_map(|bytes| bytes.as_chunks::<8>().0);
+        words.map(|bytes| u64::from_le_bytes(bytes.map(|it| it.0)))
     }
 
     pub fn end(&mut self, start: Address) {

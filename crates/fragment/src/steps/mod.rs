@@ -121,10 +121,11 @@ impl Stepper<'_, '_> {
         self.origin.call.map_or(Role::Plain, Role::Call)
     }
 
-    fn allocate(&mut self, request: Request) -> Stepped<Answer> {
+    fn allocate(&mut self, core: &Core, request: Request) -> Stepped<Answer> {
         match request.home.area() {
             Some(Area::Stack(_) | Area::ThreadLocal(_)) if request.size <= LARGEST_LOCAL => {
-                Ok(Answer::of(self.private.begin(request).0))
+                let (_, registers) = core.identity(&self.program.vm);
+                Ok(Answer::of(self.private.begin(request, &registers).0))
             }
             Some(Area::Stack(_) | Area::ThreadLocal(_)) => {
                 self.outside(&format!("a local of more than {LARGEST_LOCAL} bytes"))
@@ -170,7 +171,7 @@ impl Stepper<'_, '_> {
                 Answer::default()
             }
             Op::Turn(_) => Answer::default(),
-            Op::Allocate(request) => self.allocate(request)?,
+            Op::Allocate(request) => self.allocate(core, request)?,
             Op::End(address, Ending::Scope) => {
                 self.private.end(address);
                 Answer::default()

@@ -141,6 +141,23 @@ fn each_kind_of_failure_is_found_with_its_line() {
 }
 
 #[test]
+fn a_new_local_does_not_hide_the_use_of_one_that_has_ended() {
+    for pointer in ["int *last", "int *volatile last"] {
+        let reads = |when: &str| {
+            let text = format!(
+                "int sum;
+                 int main(void) {{
+                     {pointer} = &sum;
+                     for (;;) {{ int own = 1; {when} last = &own; sum = *last; }}
+                 }}"
+            );
+            program(&text).reaches("")
+        };
+        assert!(reads("sum = *last;") && !reads(""), "{pointer}");
+    }
+}
+
+#[test]
 fn what_is_outside_the_fragment_is_refused_with_its_line() {
     for (statement, cause) in [
         ("pointer = malloc(4)", "`malloc` is not supported"),
