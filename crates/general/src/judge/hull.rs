@@ -6,11 +6,13 @@
 
 use super::view::Part;
 use super::{Judge, subject};
-use crate::events::{Cause, Graph, Id, Role, Source};
+use crate::events::{Cause, Graph, Id, Mode, Role, Source};
 use crate::job::Flow;
 use crate::world::World;
+use graph::Order;
+use model::Dialect;
 use smallvec::SmallVec;
-use vm::Dependencies;
+use vm::{Dependencies, Tag};
 
 /// How many answers are kept.
 const MOST_CYCLES: usize = 1 << 14;
@@ -48,6 +50,56 @@ fn with_addresses_from(graph: &Graph, dependencies: &[Dependencies], events: &[I
     events.iter().copied().filter(is_mobile).collect()
 }
 
+/// The end of a thread's events that may go another way if the reads among them change, though no
+/// dependency shows it. A branch that has ended, or a store to a computed address, may have left a
+/// flag behind that decides about a later fence.
+fn doubtful<'e>(graph: &Graph, dependencies: &[Dependencies], events: &'e [Id]) -> &'e [Id] {
+    let is_among = |name| events.iter().any(|&id| graph[id].name == Some(name));
+    let starts_doubt = |&id: &Id| {
+        let Dependencies { address, control, branches, .. } =
+            &dependencies[graph[id].needs.0 as usize];
+        graph[id].role.writes() && address.iter().any(is_among)
+            || branches.iter().any(|it| !control.iter().any(|open| open == it) && is_among(it))
+    };
+    &events[events.iter().position(starts_doubt).unwrap_or(events.len())..]
+}
+
+/// Those of a thread's events whose ordering is not to be relied on. A lock that is taken either way
+/// is also let go either way.
+fn weakened(graph: &Graph, dependencies: &[Dependencies], events: &[Id]) -> Events {
+    let doubtful = doubtful(graph, dependencies, events);
+    let is = |id: Id, tag| graph[id].mode == Mode::Tag(tag);
+    let takes_lock = doubtful.iter().any(|&id| is(id, Tag::Lock));
+    doubtful.iter().copied().filter(|&id| takes_lock || !is(id, Tag::Unlock)).collect()
+}
+
+fn weakest(mode: Mode) -> Mode {
+    match mode {
+        Mode::Plain => Mode::Plain,
+        Mode::Order(_) => Mode::Order(Order::Relaxed),
+        Mode::Tag(_) => Mode::Tag(Tag::Once),
+    }
+}
+
+impl World<'_> {
+    /// Whether a read happens before a later event whichever value it gets. For the kernel a control
+    /// dependency ends with its branch, so a fence may go with the value and leave no order behind.
+    #[inline]
+    pub fn is_surely_before(&self, read: Id, later: Id) -> bool {
+        let (graph, assumes) = (&self.graph, self.job.assumes());
+        let is_in_doubt = || {
+            let is_between = |&id: &Id| id >= read && graph[later].porf.has(graph[id].epoch);
+            let own = graph.threads[graph[read].thread().index()].iter().copied();
+            let between = Events::from_iter(own.filter(is_between));
+            !weakened(graph, &self.scripts.dependencies, &between).is_empty()
+        };
+        let acquires = graph[read].role != Role::Attempt
+            && matches!(graph[read].mode, Mode::Tag(Tag::Acquire | Tag::Lock));
+        graph[later].hb.has(graph[read].epoch)
+            && (assumes.dialect != Dialect::Kernel || acquires || !is_in_doubt())
+    }
+}
+
 impl Judge<'_> {
     /// Whether the model forbids `read` to see `write`, which follows it.
     pub fn forbids_cycle(
@@ -67,12 +119,14 @@ impl Judge<'_> {
             id == write
                 || graph[id].porf.has(graph[read].epoch) && graph[last].porf.has(graph[id].epoch)
         };
-        let (mut hull, mut mobile) = (Events::new(), Events::new());
+        let (mut hull, mut mobile, mut weak) = (Events::new(), Events::new(), Events::new());
         for events in &graph.threads {
             let between = Events::from_iter(events.iter().copied().filter(|&id| is_between(id)));
             add_thread(graph, dependencies, &between, &mut hull);
             mobile.extend(with_addresses_from(graph, dependencies, &between));
+            weak.extend(weakened(graph, dependencies, &between));
         }
+        hull.retain(|id| graph[*id].role != Role::Fence || !weak.contains(id));
         if hull.len() > LARGEST {
             return Ok(false);
         }
@@ -91,6 +145,9 @@ impl Judge<'_> {
             _ if id == write && closing == Closing::Rival => (id, Role::Update, graph[id].mode),
             Cause::Atomic(Some(failed)) if !sources.contains(&id) => (id, Role::Attempt, failed),
             _ => (id, graph[id].role, graph[id].mode),
+        });
+        let shown = shown.map(|(id, role, mode)| {
+            (id, role, if weak.contains(&id) { weakest(mode) } else { mode })
         });
         self.view.of_part(super::Subject { has_locks: false, ..subject(world) }, shown, source);
         let is_tied = |id| sources.contains(&id) || source(id).is_some_and(|it| hull.contains(&it));

@@ -116,7 +116,7 @@ impl Search<'_, '_> {
                 continue;
             }
             let findings = &mut self.frames[read.depth as usize].findings;
-            if event.role.writes() && !event.hb.has(read.epoch) {
+            if event.role.writes() && !self.world.is_surely_before(other, id) {
                 // Whatever a read takes on trust, the end of its block may be its source.
                 let value = if event.cause == Cause::Free { read.read } else { event.written };
                 let is_known = findings.has_rival && findings.is_cyclic && findings.has(value);
@@ -133,12 +133,12 @@ impl Search<'_, '_> {
                 }
             }
             // Of two updates, either can have the source that the earlier has taken.
-            if let Some(before) = graph.previous(id).map(|id| &graph[id])
+            if let Some(before) = graph.previous(id)
                 && may_update
                 && read.role == Role::Update
-                && !before.hb.has(read.epoch)
+                && !self.world.is_surely_before(other, before)
             {
-                let follows = before.porf.has(read.epoch);
+                let follows = graph[before].porf.has(read.epoch);
                 let counts = !follows
                     || has_cycles
                         && !(findings.has_rival && findings.is_cyclic)
