@@ -18,6 +18,9 @@ pub(super) const NO_RESULT: Address = Area::Runtime.base().offset(1024);
 /// A null pointer, which is the whole environment.
 pub(super) const EMPTY_LIST: Address = Area::Runtime.base().offset(1536);
 
+/// The word that `pause` waits on. Nothing writes it, since no signal is delivered.
+pub(super) const SIGNALLED: Address = Area::Runtime.base().offset(1792);
+
 /// The lock of the list of exit handlers, its length, and its pairs of function and argument.
 pub(super) const EXIT_LOCK: Address = Area::Runtime.base().offset(2048);
 pub(super) const EXIT_COUNT: Address = EXIT_LOCK.offset(16);

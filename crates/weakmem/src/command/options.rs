@@ -8,6 +8,7 @@ use crate::{
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use graph::ScheduleBound;
+use rustix::process::{Resource, getrlimit};
 use serde::{Deserialize, Serialize};
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
@@ -42,9 +43,13 @@ pub struct Common {
 }
 
 impl Common {
+    /// Under a cap on address space, as many as leave half of it free of their stacks.
     pub fn jobs(&self) -> NonZeroUsize {
         let all_cores = || std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
-        self.jobs.unwrap_or_else(all_cores)
+        let wanted = self.jobs.unwrap_or_else(all_cores);
+        let Some(cap) = getrlimit(Resource::As).current else { return wanted };
+        let stacks = (cap / 2 / super::supervise::STACK_BYTES as u64) as usize;
+        wanted.min(NonZeroUsize::new(stacks).unwrap_or(NonZeroUsize::MIN))
     }
 }
 

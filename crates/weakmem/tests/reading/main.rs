@@ -85,7 +85,7 @@ impl Folder {
 
     /// Runs weakmem in 1 GB of address space.
     fn run(&self, words: &str) -> Run {
-        let script = format!("ulimit -v 976562 && exec \"$0\" {words} --jobs 1");
+        let script = format!("ulimit -v 976562 && exec \"$0\" {words} --jobs 16");
         let mut command = Command::new("sh");
         command.args(["-c", &script, env!("CARGO_BIN_EXE_weakmem")]).current_dir(self.0.path());
         Run::of(&mut command)

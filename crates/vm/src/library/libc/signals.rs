@@ -34,6 +34,7 @@ const SET_SIZE: u64 = 128;
 const ACTION_SIZE: u64 = 152;
 
 fn pause(b: &mut bytecode::Builder) {
+    b.atomic_load(crate::library::runtime::SIGNALLED, 4, graph::Order::Relaxed);
     b.park();
     b.ret(0);
 }

@@ -87,6 +87,13 @@ fn read_lock(b: &mut Builder, patience: Patience) {
     let bit = b.native(|m| own_bit(m, READERS), &[]);
     let reads_already = b.op(note, Binary::Eq, bit);
     b.unless(reads_already, |b| {
+        // As in glibc, a try that sees a writer only loads, and so drains no store buffer.
+        if patience == Try {
+            held::assisting(b, lock);
+            let seen = b.atomic_load(lock, 8, Order::Relaxed);
+            let has_writer = b.op(seen, Binary::And, WRITER);
+            b.when(has_writer, |b| held::busy(b, lock, patience));
+        }
         held::acquiring(b, lock);
         let seen = b.rmw(Rmw::Or, lock, bit, 8, Order::Relaxed);
         let has_writer = b.op(seen, Binary::And, WRITER);

@@ -14,6 +14,8 @@
 // check --engine stateful -- -DCMPXCHG => ok
 // check --engine stateful -- -DADD_UNLESS => assertion
 // check --engine stateful -- -DSPIN_TRYLOCK => assertion
+// check --model tso -- -DTRYRDLOCK => assertion
+// check --engine stateful -- -DTRYRDLOCK => assertion
 #include "../test.h"
 #include <lkmm.h>
 
@@ -25,10 +27,11 @@ pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 pthread_once_t control = PTHREAD_ONCE_INIT;
 atomic_t count;
 spinlock_t lock;
+pthread_rwlock_t shared = PTHREAD_RWLOCK_INITIALIZER;
 
 static void nothing(void) {}
 
-/* Each of these fails. On x86 the last three then only load. */
+/* Each of these fails. On x86 the last four then only load. */
 static void attempt(void) {
 #if defined TRYLOCK
   pthread_mutex_trylock(&mutex);
@@ -40,6 +43,8 @@ static void attempt(void) {
   atomic_add_unless(&count, 1, 0);
 #elif defined SPIN_TRYLOCK
   spin_trylock(&lock);
+#elif defined TRYRDLOCK
+  pthread_rwlock_tryrdlock(&shared);
 #else
   int expected = 1;
   __atomic_compare_exchange_n(&word.whole, &expected, 2, 0, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
@@ -72,6 +77,8 @@ int main(void) {
   pthread_once(&control, nothing);
 #elif defined SPIN_TRYLOCK
   spin_lock(&lock);
+#elif defined TRYRDLOCK
+  pthread_rwlock_wrlock(&shared);
 #endif
   RUN(left, right);
   assert(a || b);
