@@ -34,7 +34,7 @@ use std::process::Command;
 /// Measures weakmem beside its peers. With no command, it is `check`
 #[derive(Parser)]
 #[command(args_conflicts_with_subcommands = true)]
-struct Arguments {
+struct Line {
     #[command(subcommand)]
     mode: Option<Mode>,
     #[command(flatten)]
@@ -80,7 +80,7 @@ enum Mode {
     Versions,
 }
 
-impl Arguments {
+impl Line {
     fn mode(self) -> Mode {
         self.mode.unwrap_or(Mode::Check(self.check))
     }
@@ -130,7 +130,7 @@ impl Mode {
 }
 
 fn main() -> Result<()> {
-    let mut arguments = Arguments::parse();
+    let mut arguments = Line::parse();
     let weakmem = arguments.weakmem.take().map_or_else(build, Ok)?;
     let weakmem = weakmem.canonicalize().with_context(|| format!("no {}", weakmem.display()))?;
     let bench = Bench { root: root(), weakmem, peers: std::mem::take(&mut arguments.peers) };

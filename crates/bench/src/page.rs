@@ -5,7 +5,7 @@
 
 use crate::run::Bench;
 use crate::sheet::Sheet;
-use crate::{Arguments as Line, Mode};
+use crate::{Line, Mode};
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Parser};
 use std::io::Write;

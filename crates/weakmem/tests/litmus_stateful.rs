@@ -1,10 +1,11 @@
 //! The x86 tests in `../shared/corpus/litmus`, where that folder exists, as programs in C. The stateful
 //! engine has to reach the final states that `weakmem litmus` lists under `tso`, and so make its
-//! observation. `litmus_corpus` holds those against herd7's.
+//! observation. `litmus_corpus` holds those against herd7's. It takes every third test, or all with `WEAKMEM_SLOW=1`.
 
 #[allow(dead_code)]
 mod support;
 
+use itertools::Itertools;
 use litmus::{Binary, Constraint, Path, Program, Settings, Slot, Term, TermId, Test, Unary, Value};
 use std::collections::BTreeSet;
 use support::Run;
@@ -169,7 +170,8 @@ fn each_x86_test_in_c_has_the_final_states_of_x86() {
     let folder = tempfile::tempdir().expect("a folder");
     let source = folder.path().join("test.c");
     let mut checked = 0;
-    for path in tests.map(|it| it.expect("an entry").path()) {
+    let step = if std::env::var_os("WEAKMEM_SLOW").is_some() { 1 } else { 3 };
+    for path in tests.map(|it| it.expect("an entry").path()).sorted().step_by(step) {
         let text = std::fs::read_to_string(&path).expect("a test");
         let (variants, names) = (&BTreeSet::new(), &BTreeSet::from(["rmw".to_owned()]));
         let (unroll, registers, bell, hexadecimal, macros) = Default::default();
@@ -193,5 +195,5 @@ fn each_x86_test_in_c_has_the_final_states_of_x86() {
         );
         checked += 1;
     }
-    assert!(checked > 300);
+    assert!(checked > 300 / step);
 }

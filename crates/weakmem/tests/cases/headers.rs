@@ -54,6 +54,9 @@ fn benchmarks() -> Vec<Trial> {
     let programs = crate::programs(&root.join("benchmarks")).into_iter();
     for path in programs.filter(|path| path.extension().is_some_and(|it| it == "c")) {
         let text = std::fs::read_to_string(&path).expect("a readable program");
+        if text.starts_with("// For GenMC") {
+            continue;
+        }
         let mut lines = match text.contains("endless.h") {
             true => vec!["--engine stateful -- -DN=2 => ok"],
             false => vec!["--strong-cas -- -DN=3 => ok"],

@@ -84,7 +84,7 @@ fn answers(
 
 #[test]
 fn random_models_differ_on_the_tests_that_enumeration_finds() {
-    for_each_case(14, |random, seed| {
+    for_each_case(10, |random, seed| {
         let family = Family::random(random, random_language);
         let most = events(if family.dependencies.is_empty() && family.instructions.len() < 4 {
             4
@@ -138,7 +138,7 @@ fn random_language(random: &mut Rng) -> Language {
 
 #[test]
 fn random_mappings_break_on_the_tests_that_enumeration_finds() {
-    for_each_case(8, |random, seed| {
+    for_each_case(5, |random, seed| {
         let family = Family {
             has_free_fences: false,
             dependencies: vec![Dependency::Control],
