@@ -1,5 +1,5 @@
 // check --engine stateful --memory 200 => inconclusive "memory limit" "`hits` keeps growing"
-// check --engine stateful --timeout 4 -- -DTWO => inconclusive "`hits` keeps growing"
+// check --engine stateful --memory 64 -- -DTWO => inconclusive "`hits` keeps growing"
 #include "common.h"
 
 // Alone, a thread counts far in one move. Two fill their buffers, and the search does not get deep.
