@@ -138,7 +138,7 @@ fn random_language(random: &mut Rng) -> Language {
 
 #[test]
 fn random_mappings_break_on_the_tests_that_enumeration_finds() {
-    for_each_case(6, |random, seed| {
+    for_each_case(8, |random, seed| {
         let family = Family {
             has_free_fences: false,
             dependencies: vec![Dependency::Control],
