@@ -140,8 +140,9 @@ impl Table {
         let heading = self.count.map(|it| format!(" | {}", it.0)).unwrap_or_default();
         sheet.table(&format!("`weakmem {first}` | Verdict{heading} | CPU s | Wall s"));
         for own in self.rows {
-            let words =
-                format!("{first} {last} {own}").replace("CORPUS", &format!("../../{CORPUS}"));
+            let (options, flags) = own.split_at(own.find(" -- ").unwrap_or(own.len()));
+            let words = format!("{first} {options} {last}{flags}")
+                .replace("CORPUS", &format!("../../{CORPUS}"));
             let mut command = bench.weakmem(&words);
             let (report, usage) = report(command.current_dir(bench.root.join(self.folder)))?;
             ensure!(report["reason"] != "timeout", "`{words}` ran out of time");
