@@ -207,6 +207,10 @@ pub enum Bound {
     StoreBarrier,
     /// An update with no result, such as `stadd`, is a load to a later barrier for loads.
     NoReturn,
+    /// A thread has compared times, of which only a few were tried.
+    Clock,
+    /// Random numbers came from one fixed sequence.
+    Random,
 }
 
 /// A bound on the schedules of a program under sequential consistency.

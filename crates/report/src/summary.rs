@@ -191,7 +191,9 @@ fn way_past(bound: &Bound) -> Option<&'static str> {
         | Bound::FixedValues
         | Bound::Buffer(_)
         | Bound::StoreBarrier
-        | Bound::NoReturn => None,
+        | Bound::NoReturn
+        | Bound::Clock
+        | Bound::Random => None,
     }
 }
 
@@ -234,6 +236,8 @@ pub fn bound(bound: Bound) -> String {
         Bound::FixedValues => {
             "fixed-values: __VERIFIER_nondet_int gave one fixed sequence, not every value".into()
         }
+        Bound::Clock => "clock: each thread had its own, and only a few timings were tried".into(),
+        Bound::Random => "random: the numbers came from one fixed sequence for each thread".into(),
         Bound::StoreBarrier => "store-barrier: `dmb ishst` is assumed to order earlier loads too, \
             which Arm does not. --model lkmm does not assume that"
             .into(),

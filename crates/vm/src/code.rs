@@ -78,7 +78,12 @@ impl Code {
     /// What the condition at the end of a block controls.
     pub fn reach(&self, block: BlockId, symbols: &[Symbol]) -> Reach {
         let exits = |id| !self.is_library() && library::exits(id, symbols);
-        self.reaches.get_or_init(|| optimize::reaches(&self.function, &exits))[block.0 as usize]
+        let conduct = |id| match self.is_library() {
+            true => optimize::Conduct::Unknown,
+            false => library::conduct(id, symbols),
+        };
+        let reaches = || optimize::reaches(&self.function, &exits, &conduct);
+        self.reaches.get_or_init(reaches)[block.0 as usize]
     }
 
     /// Whether only a failure leads out of a loop.

@@ -36,6 +36,7 @@ pub use action::{Action, Atomic, Blocked, Entry, Exit, Fault, Input, Operation, 
 pub use dependency::{Dependencies, ReadId, Reads};
 pub use kernel::{Tag, Vocabulary};
 pub use library::{PanicRule, Script, number_of_lasting, owner_of_record, split};
+pub use machine::addresses::torn_address;
 pub use memory::{Bits, Denied, Ending, Memory, Omitted, Serial, Touch};
 pub use notes::Notes;
 pub use optimize::Borders;

@@ -343,6 +343,9 @@ impl<C: Clock> Memory for Recorder<'_, '_, C> {
                     self.read_word(word, bytes, serial, touch.guarded)
                 }
             };
+            if let Some(torn) = vm::torn_address(contents.value, address, bytes.0) {
+                self.compared(torn, torn);
+            }
             let contents = contents.only(bytes);
             bits.value |= shifted(contents.value.into(), shift);
             bits.undefined |= shifted(contents.undefined.into(), shift);

@@ -52,14 +52,12 @@ fn with_addresses_from(graph: &Graph, dependencies: &[Dependencies], events: &[I
 
 /// The end of a thread's events that may go another way if the reads among them change, though no
 /// dependency shows it. A branch that has ended, or a store to a computed address, may have left a
-/// flag behind that decides about a later fence.
+/// value behind that decides about a later fence, or that carries a dependency in this run alone.
 fn doubtful<'e>(graph: &Graph, dependencies: &[Dependencies], events: &'e [Id]) -> &'e [Id] {
     let is_among = |name| events.iter().any(|&id| graph[id].name == Some(name));
     let starts_doubt = |&id: &Id| {
-        let Dependencies { address, control, branches, .. } =
-            &dependencies[graph[id].needs.0 as usize];
-        graph[id].role.writes() && address.iter().any(is_among)
-            || branches.iter().any(|it| !control.iter().any(|open| open == it) && is_among(it))
+        let Dependencies { address, ended, .. } = &dependencies[graph[id].needs.0 as usize];
+        graph[id].role.writes() && address.iter().any(is_among) || ended.iter().any(is_among)
     };
     &events[events.iter().position(starts_doubt).unwrap_or(events.len())..]
 }
@@ -73,12 +71,41 @@ fn weakened(graph: &Graph, dependencies: &[Dependencies], events: &[Id]) -> Even
     doubtful.iter().copied().filter(|&id| takes_lock || !is(id, Tag::Unlock)).collect()
 }
 
+/// Those of a thread's events whose dependencies are not to be relied on. The store that begins the
+/// doubt has its own in every run.
+fn loosened(graph: &Graph, dependencies: &[Dependencies], events: &[Id]) -> Events {
+    let doubtful = doubtful(graph, dependencies, events);
+    let is_firm = |&id: &Id| dependencies[graph[id].needs.0 as usize].ended.is_empty();
+    Events::from_slice(&doubtful[usize::from(doubtful.first().is_some_and(is_firm))..])
+}
+
 fn weakest(mode: Mode) -> Mode {
     match mode {
         Mode::Plain => Mode::Plain,
         Mode::Order(_) => Mode::Order(Order::Relaxed),
         Mode::Tag(_) => Mode::Tag(Tag::Once),
     }
+}
+
+/// Whether `po` and `rf` lead from a read to a write through some events, which include both. If they
+/// are of one location, coherence forbids the cycle, and no circuit is needed to tell.
+fn leads(
+    graph: &Graph,
+    (read, write): (Id, Id),
+    events: impl Iterator<Item = Id>,
+    source: impl Fn(Id) -> Option<Id>,
+) -> bool {
+    let mut events = Events::from_iter(events);
+    events.sort_unstable();
+    let mut reached = Events::new();
+    for id in events {
+        let source = source(id);
+        let follows = |&it: &Id| graph[it].thread() == graph[id].thread() || Some(it) == source;
+        if id == read || reached.iter().any(follows) {
+            reached.push(id);
+        }
+    }
+    reached.contains(&write)
 }
 
 impl World<'_> {
@@ -120,11 +147,13 @@ impl Judge<'_> {
                 || graph[id].porf.has(graph[read].epoch) && graph[last].porf.has(graph[id].epoch)
         };
         let (mut hull, mut mobile, mut weak) = (Events::new(), Events::new(), Events::new());
+        let mut loose = Events::new();
         for events in &graph.threads {
             let between = Events::from_iter(events.iter().copied().filter(|&id| is_between(id)));
             add_thread(graph, dependencies, &between, &mut hull);
             mobile.extend(with_addresses_from(graph, dependencies, &between));
             weak.extend(weakened(graph, dependencies, &between));
+            loose.extend(loosened(graph, dependencies, &between));
         }
         hull.retain(|id| graph[*id].role != Role::Fence || !weak.contains(id));
         if hull.len() > LARGEST {
@@ -139,6 +168,12 @@ impl Judge<'_> {
             }),
             _ => None,
         };
+        let is_local = |&id: &Id| {
+            graph[id].location == graph[read].location && (id == write || !mobile.contains(&id))
+        };
+        if leads(graph, (read, write), hull.iter().copied().filter(is_local), source) {
+            return Ok(true);
+        }
         let sources = Events::from_iter(hull.iter().filter_map(|&id| source(id)));
         // With another value a compare-and-swap may fail, and then orders less.
         let shown = hull.iter().map(|&id| match graph[id].cause {
@@ -155,6 +190,7 @@ impl Judge<'_> {
             if links.event.is_some_and(|id| mobile.contains(&id) && !is_tied(id)) {
                 node.location = None;
             }
+            node.is_loose = links.event.is_some_and(|id| loose.contains(&id));
             // It may as well succeed.
             if node.part == Part::Attempt {
                 node.part = Part::Read;

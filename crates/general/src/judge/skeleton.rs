@@ -107,8 +107,16 @@ impl Skeleton<'_> {
         })
     }
 
-    /// From reads to the later events of some class that depend on them in one way.
+    /// From reads to the later events of some class that are sure to depend on them in one way.
     fn depending(
+        &self,
+        class: impl Fn(&Node) -> bool,
+        on: fn(&Dependencies) -> &Reads,
+    ) -> Relation {
+        self.following(|it| !it.is_loose && class(it), on)
+    }
+
+    fn following(
         &self,
         class: impl Fn(&Node) -> bool,
         on: fn(&Dependencies) -> &Reads,
@@ -168,7 +176,7 @@ impl Skeleton<'_> {
             "data" => self.data(),
             "casdep" => self.depending(is_located, |on| &on.expected),
             "ctrl" => self.depending(|_| true, |on| &on.control),
-            "branches" => self.depending(|_| true, |on| &on.branches),
+            "branches" => self.following(|_| true, |on| &on.branches),
             _ if EMPTY_RELATIONS.contains(&name) => Relation::new(self.count()),
             _ => return None,
         })

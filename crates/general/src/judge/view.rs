@@ -38,6 +38,8 @@ pub struct Node {
     /// Numbered in the order in which they are met.
     pub location: Option<u32>,
     pub needs: Needs,
+    /// Of those, only `branches` count.
+    pub is_loose: bool,
     pub name: Option<ReadId>,
 }
 
@@ -112,7 +114,8 @@ impl View {
         for place in 0..self.locations.len() {
             let location = Some(place as u32);
             let (thread, part, mode) = (ThreadId::MAIN, Part::Initial, Mode::Plain);
-            self.nodes.push(Node { thread, part, mode, location, needs: Needs::NONE, name: None });
+            let (needs, is_loose, name) = (Needs::NONE, false, None);
+            self.nodes.push(Node { thread, part, mode, location, needs, is_loose, name });
             self.links
                 .push(Links { value: graph[self.locations[place]].initial, ..Links::default() });
         }
@@ -205,7 +208,7 @@ impl View {
             Role::Fence => Part::Fence,
             Role::Silent => return,
         };
-        let node = Node { thread, part, mode, location, needs, name };
+        let node = Node { thread, part, mode, location, needs, is_loose: false, name };
         match mode {
             Mode::Tag(tag) => self.add_tagged(subject, id, role, tag, node),
             Mode::Order(order) if part == Part::Update && subject.splits_updates => {

@@ -140,6 +140,9 @@ impl World<'_> {
         if done == u64::from(whole.size) {
             return Ok(Some(self.runner(thread).found));
         }
+        if done == 0 && whole.reads() {
+            self.notice_torn(whole.address, whole.size);
+        }
         let rest = bytes.start + done..bytes.end;
         let cell = self.job.layout.cell_in(rest.clone());
         let (end, is_event) = match cell {
@@ -280,6 +283,21 @@ impl World<'_> {
         }
         let born = self.epoch(thread);
         self.memory.set_block(Block { address, size, born, traced, life: Life::Alive });
+    }
+
+    /// See [`vm::torn_address`].
+    #[inline]
+    fn notice_torn(&mut self, start: Address, size: u8) {
+        if size.is_multiple_of(8) && start.0.is_multiple_of(8) {
+            return;
+        }
+        let lead = (start.0 % 8) as u8;
+        for word in 0..(lead + size).div_ceil(8) {
+            let at = Address((start.0 & !7).wrapping_add(8 * u64::from(word)));
+            let bytes = (((1u32 << size) - 1) << lead >> (8 * word)) as u8;
+            let value = self.memory.peek(&self.graph, at, 8).value as u64;
+            vm::torn_address(value, start, bytes).inspect(|&torn| self.compare(torn, torn));
+        }
     }
 
     fn compare(&mut self, left: Address, right: Address) {

@@ -2,15 +2,16 @@
 //!
 //! That is up to its immediate post-dominator (Ferrante, Ottenstein and Warren, TOPLAS 1987).
 //! Departures: a way that can only fail, as that of an assertion, is no way out; and the exit of a
-//! loop that is not known to end decides whether anything after it is reached.
+//! loop that may wait for another thread decides whether anything after it is reached.
 
 use super::cfg::{Cfg, ENTRY};
 use super::dominators::Dominators;
 use super::induction::Inductions;
 use super::loops::Forest;
 use super::ssa::Ssa;
+use super::tries::Conduct;
 use crate::table::{Key, Table, block_ids};
-use bytecode::{Block, BlockId, Callee, Function, FunctionId, Op, Terminator};
+use bytecode::{Block, BlockId, Callee, Function, FunctionId, Loading, Op, Terminator};
 
 /// What the condition at the end of a block controls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,7 +27,11 @@ pub enum Reach {
 }
 
 /// The reach of each block's condition. `exits` tells the functions that end a thread in good order.
-pub fn reaches(function: &Function, exits: &dyn Fn(FunctionId) -> bool) -> Vec<Reach> {
+pub fn reaches(
+    function: &Function,
+    exits: &dyn Fn(FunctionId) -> bool,
+    conduct: &dyn Fn(FunctionId) -> Conduct,
+) -> Vec<Reach> {
     let cfg = Cfg::of(function);
     let forest = Forest::of(function, &cfg);
     let end = BlockId(cfg.len() as u32);
@@ -43,7 +48,7 @@ pub fn reaches(function: &Function, exits: &dyn Fn(FunctionId) -> bool) -> Vec<R
             join => Reach::Until(join),
         })
         .collect();
-    for (from, to) in exits_of_endless_loops(function, &forest) {
+    for (from, to) in exits_of_waits(function, &forest, conduct) {
         if goes_on(to) {
             reaches[from.index()] = Reach::Thread;
         }
@@ -80,10 +85,36 @@ fn ends_well(block: &Block, exits: &dyn Fn(FunctionId) -> bool) -> bool {
     matches!(block.end, Terminator::Return(_)) || block.body.iter().any(|it| calls_exit(&it.op))
 }
 
-fn exits_of_endless_loops(function: &Function, forest: &Forest) -> Vec<(BlockId, BlockId)> {
+/// Whether an instruction may show what another thread does meanwhile.
+fn listens(op: &Op, conduct: &dyn Fn(FunctionId) -> Conduct) -> bool {
+    match op {
+        Op::Load { how, .. } => matches!(how, Loading::Atomic(_) | Loading::Volatile),
+        Op::Rmw { .. } | Op::CompareExchange(_) => true,
+        Op::Call(call) => {
+            !matches!(call.callee, Callee::Direct(id) if conduct(id) == Conduct::Passive)
+        }
+        _ => false,
+    }
+}
+
+/// The edges out of the loops that listen, and that are not known to end.
+fn exits_of_waits(
+    function: &Function,
+    forest: &Forest,
+    conduct: &dyn Fn(FunctionId) -> Conduct,
+) -> Vec<(BlockId, BlockId)> {
+    let mut is_listening = vec![false; forest.loops.len()];
+    for (id, block) in block_ids(function.blocks.len()).zip(&function.blocks) {
+        if block.body.iter().any(|it| listens(&it.op, conduct)) {
+            let around =
+                std::iter::successors(forest.innermost[id], |it| forest.loops[it.index()].parent);
+            around.for_each(|it| is_listening[it.index()] = true);
+        }
+    }
     let mut function = function.clone();
     let Some(ssa) = Ssa::enter(&mut function) else { return Vec::new() };
     let inductions = Inductions::new(&ssa, forest);
     let endless = |&id: &_| !inductions.tests(id).any(|test| inductions.must_end(&test));
-    forest.ids().filter(endless).flat_map(|id| &inductions.exits[id]).copied().collect()
+    let listening = forest.ids().filter(|id| is_listening[id.index()]);
+    listening.filter(endless).flat_map(|id| &inductions.exits[id]).copied().collect()
 }

@@ -30,6 +30,11 @@ impl Call {
         self.place(reg).map_or_else(|_| Taint::default(), |at| self.registers[at].1.clone())
     }
 
+    /// Ends the open conditions from this one on.
+    fn close(&mut self, first: usize, ended: &mut Reads) {
+        self.open.drain(first..).next_back().inspect(|(_, reads)| ended.add(reads));
+    }
+
     fn keep_only(&mut self, live: Live) {
         self.registers.retain(|it| live.contains(it.0));
     }
@@ -45,6 +50,7 @@ pub(crate) struct Flows {
     /// The reads that control the rest of the thread.
     lasting: Reads,
     pub branches: Reads,
+    pub ended: Reads,
 }
 
 impl Flows {
@@ -96,7 +102,7 @@ impl Flows {
     /// Closes the conditions that end at a block.
     pub fn arrive(&mut self, block: BlockId) {
         if let Some(first) = self.running.open.iter().position(|it| it.0 == Some(block)) {
-            self.running.open.truncate(first);
+            self.running.close(first, &mut self.ended);
         }
     }
 
@@ -112,7 +118,8 @@ impl Flows {
 
     /// Goes on in the call that has `depth` calls below it.
     pub fn return_to(&mut self, depth: u32) {
-        if let Some(caller) = self.callers.drain(depth as usize..).next() {
+        for caller in self.callers.drain(depth as usize..).rev() {
+            self.running.close(0, &mut self.ended);
             self.running = Rc::unwrap_or_clone(caller);
         }
     }

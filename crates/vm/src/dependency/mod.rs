@@ -1,8 +1,8 @@
 //! Syntactic dependencies: which earlier reads of its thread an access or an action rests on.
 //!
 //! Follows IMM (Podkopaev, Lahav and Vafeiadis, POPL 2019) for `address`, `data`, `expected` and
-//! `branches`, and herd7's C for `control`. Departure from herd7: the exit of a loop that may never
-//! end controls all that follows, since no compiler can move a store above such a loop.
+//! `branches`, and herd7's C for `control`. Departure from herd7: the exit of a loop that may wait
+//! for another thread controls all that follows, since no compiler can move a store above such a loop.
 //!
 //! Each register and each byte that the thread wrote has a `Taint`. `flows` holds those of a thread,
 //! `tracker` passes them through an instruction, and `machine::tracking` drives it.
@@ -30,4 +30,7 @@ pub struct Dependencies {
     pub control: Reads,
     /// The reads behind all conditions that the thread has branched on so far.
     pub branches: Reads,
+    /// The reads behind the conditions that have ended. With other values they may have left other
+    /// values behind, and so other dependencies.
+    pub ended: Reads,
 }

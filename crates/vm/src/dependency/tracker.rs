@@ -145,15 +145,20 @@ impl Tracker {
             address: self.address(direction, address),
             data: if direction == Direction::Write { self.stored().data } else { Reads::default() },
             expected: self.operands.expected.clone(),
-            control: self.flows.control(),
-            branches: self.flows.branches.clone(),
+            ..self.of_place()
         }
     }
 
     /// Of an action that has no address. Its data is what a native function was given.
     pub fn of_action(&self) -> Dependencies {
-        let (control, branches) = (self.flows.control(), self.flows.branches.clone());
-        Dependencies { data: self.result().data, control, branches, ..Dependencies::default() }
+        Dependencies { data: self.result().data, ..self.of_place() }
+    }
+
+    /// Of whatever the thread does here.
+    fn of_place(&self) -> Dependencies {
+        let Flows { branches, ended, .. } = &self.flows;
+        let (control, branches, ended) = (self.flows.control(), branches.clone(), ended.clone());
+        Dependencies { control, branches, ended, ..Dependencies::default() }
     }
 
     /// Notes a plain read, with the engine's name for it if it is an event.

@@ -8,11 +8,14 @@ use bytecode::{
     Assist, Binary, Block, BlockId, Call, Callee, Function, FunctionId, Instruction, Op, Operand,
     Reg, Symbol, Terminator, Unary, Width,
 };
-use optimize::Conduct;
+use optimize::{Analysis, Conduct, LoopId};
 
 /// The functions that fill a `timespec` or a `timeval`, and the argument that points to it. Given a
 /// null pointer, they give the seconds as their second result.
 const CLOCKS: &[(&str, usize)] = &[("clock_gettime", 1), ("gettimeofday", 0), ("timespec_get", 0)];
+
+/// The functions that only let time pass.
+const SLEEPS: &[&str] = &["sleep", "usleep", "nanosleep", "clock_nanosleep", "thrd_sleep"];
 
 /// The functions whose results are worth knowing to be defined, and the widths of these.
 const SOURCES: &[(&str, u8)] = &[
@@ -86,7 +89,8 @@ pub(super) fn external<'a>(call: &Call, symbols: &'a [Symbol]) -> Option<&'a str
 
 /// Rewrites the calls of the library in a function, as the front end lowered it.
 pub(crate) fn adapt(function: &mut Function, symbols: &[Symbol]) {
-    skip_sleeps(function, symbols);
+    drop_sleeps(function, symbols);
+    skip_polls(function, symbols);
     let Function { registers, blocks, .. } = function;
     let mut register = || Reg(std::mem::replace(registers, *registers + 1));
     for block in blocks {
@@ -107,9 +111,33 @@ pub(crate) fn adapt(function: &mut Function, symbols: &[Symbol]) {
     }
 }
 
+/// Takes out the sleeps, so that the counters which steer them are dead. A function that reads the
+/// clock twice may be timing its own, and keeps those outside its loops.
+fn drop_sleeps(function: &mut Function, symbols: &[Symbol]) {
+    let callee = |op: &Op| if let Op::Call(call) = op { external(call, symbols) } else { None };
+    let is_clock = |name: &&str| *name == "time" || CLOCKS.iter().any(|row| row.0 == *name);
+    let all = function.blocks.iter().flat_map(|block| &block.body);
+    let has_two = all.filter_map(|it| callee(&it.op)).filter(is_clock).nth(1).is_some();
+    let timed = has_two.then(|| Analysis::of(function));
+    for (id, block) in (0..).map(BlockId).zip(&mut function.blocks) {
+        let is_once =
+            |it: &Analysis| !(0..it.loops().len() as u32).any(|own| it.contains(LoopId(own), id));
+        if timed.as_ref().is_some_and(is_once) {
+            continue;
+        }
+        block.body.retain_mut(|Instruction { op, .. }| match op {
+            Op::Call(call) if external(call, symbols).is_some_and(|it| SLEEPS.contains(&it)) => {
+                let result = call.results.first().copied();
+                result.map(|dst| *op = Op::Move { dst, src: Operand::Const(0) }).is_some()
+            }
+            _ => true,
+        });
+    }
+}
+
 /// A `poll` of no descriptors only sleeps. It is called only if that is for ever, so the counter
 /// that steers it is dead.
-fn skip_sleeps(Function { registers, blocks, .. }: &mut Function, symbols: &[Symbol]) {
+fn skip_polls(Function { registers, blocks, .. }: &mut Function, symbols: &[Symbol]) {
     let sleep = |(index, instruction): (usize, &Instruction)| {
         let Op::Call(call) = &instruction.op else { return None };
         match (&call.arguments[..], &call.results[..]) {

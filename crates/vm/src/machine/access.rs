@@ -101,6 +101,7 @@ impl<'a> Machine<'a> {
         let (value, mask) = (self.consume(value), byte_mask(size));
         let bits = Bits { value: value.bits & mask, undefined: value.undefined & mask };
         self.names_in_store(address, size, value.bits);
+        self.notice_store(address, bits.value);
         let touch = self.touch(address);
         if self.watch.doubts(address, size) {
             // This read races only where the write does.

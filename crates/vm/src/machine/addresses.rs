@@ -1,8 +1,8 @@
 //! Noticing the operations whose results could differ if a heap block had the address of another.
 //!
 //! Blocks lie 4096 bytes apart or more and are aligned to 16. Programs keep tags above an address
-//! and in its lowest bits. An address that is packed or hashed cannot be followed, so the operation
-//! that does it counts as a comparison with any other block.
+//! and in its lowest bits. An address that is packed, hashed, taken apart, or turned into a float or
+//! into text cannot be followed, so the operation that does it counts as a comparison with any other block.
 
 use super::Machine;
 use crate::{Computation, library};
@@ -29,7 +29,9 @@ impl Machine<'_> {
             return self.tell(left | right, Computation::Binary(op, width, left, right));
         }
         self.names_in_binary(op, width, left, right);
-        if op != Binary::Add && left | right >= LOWEST_HEAP && width >= Width::POINTER {
+        // A sum can tell two blocks apart only if both terms are that large.
+        let size = if op == Binary::Add { left.min(right) } else { left | right };
+        if size >= LOWEST_HEAP && width >= Width::POINTER {
             self.notice_wide(op, left & width.mask(), right & width.mask());
         }
     }
@@ -51,7 +53,11 @@ impl Machine<'_> {
             And | Or | Xor | Sub | ULt | ULe | SLt | SLe => {
                 halves(left, right).into_iter().for_each(|(a, b)| self.notice_words(op, a, b));
             }
-            Add | SMulOverflows | UMulOverflows => {}
+            Add => {
+                self.notice_words(Sub, left as u64, (right as u64).wrapping_neg());
+                self.notice_words(Sub, right as u64, (left as u64).wrapping_neg());
+            }
+            SMulOverflows | UMulOverflows => {}
         }
     }
 
@@ -92,9 +98,17 @@ impl Machine<'_> {
     }
 
     #[inline(never)]
-    fn notice_scrambled(&mut self, bits: u128) {
+    pub fn notice_scrambled(&mut self, bits: u128) {
         for address in [bits as u64, (bits >> 64) as u64].into_iter().filter_map(heap) {
             self.compared(address, address);
+        }
+    }
+
+    /// A value is stored. Across two words, no memory would know it for an address.
+    #[inline(always)]
+    pub(super) fn notice_store(&mut self, address: Address, bits: u128) {
+        if !address.0.is_multiple_of(8) && bits >= LOWEST_HEAP && !self.is_stepwise {
+            self.notice_scrambled(bits);
         }
     }
 
@@ -111,6 +125,16 @@ impl Machine<'_> {
             }
         }
     }
+}
+
+/// The heap address in a word, if a load that begins at `start` takes it apart: it reads these bytes
+/// of the word, one bit each. An engine takes that for a [comparison](crate::Memory::compared) with
+/// any other block.
+#[inline]
+pub fn torn_address(word: u64, start: Address, bytes: u8) -> Option<Address> {
+    const TELLING: u8 = 0b0011_1110;
+    let is_whole = bytes == u8::MAX && start.0.is_multiple_of(8);
+    (!is_whole && bytes & TELLING != 0).then(|| heap(word)).flatten()
 }
 
 fn halves(left: u128, right: u128) -> [(u64, u64); 2] {

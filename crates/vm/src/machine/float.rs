@@ -37,6 +37,9 @@ impl Machine<'_> {
         let right = if unary { Value::ZERO } else { right };
         self.distinguish_all_in(left.bits);
         self.distinguish_all_in(right.bits);
+        if matches!(op, FloatOp::FromInteger { .. }) && !self.is_stepwise {
+            self.notice_scrambled(left.bits);
+        }
         let (serial, mask) = (self.carried(left, right), operand.mask());
         if (left.undefined | right.undefined) & mask != 0 {
             return Value { serial, ..derived(0, result.mask(), [left, right]) };

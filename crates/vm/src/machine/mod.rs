@@ -4,7 +4,7 @@
 //! [`Frame`]s, shared with earlier states. A register that is not live holds rubbish.
 
 mod access;
-mod addresses;
+pub(crate) mod addresses;
 mod arithmetic;
 mod calls;
 mod events;

@@ -56,7 +56,7 @@ struct Recorder {
 
 impl Recorder {
     fn step(&mut self, text: String) {
-        let Dependencies { address, data, expected, control, branches } = &self.on;
+        let Dependencies { address, data, expected, control, branches, .. } = &self.on;
         let place = self.steps.texts.len() as u32;
         let none = Reads::default();
         let data = if text.contains("W[") || text == "W" { data } else { &none };

@@ -146,8 +146,17 @@ const LENGTHS: [(&str, u8); 9] = [
     ("t", 64),
 ];
 
+/// Where a text goes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Sink {
+    Output,
+    /// The program can read it there.
+    Memory,
+}
+
 struct Formatter<'m, 'a> {
     m: &'m mut Machine<'a>,
+    sink: Sink,
     template: &'m [u8],
     source: Source,
     /// Where the first value is.
@@ -155,8 +164,13 @@ struct Formatter<'m, 'a> {
     out: Vec<u8>,
 }
 
-pub(super) fn format(m: &mut Machine, template: &[u8], source: Source) -> Flow<Vec<u8>> {
-    let mut formatter = Formatter { m, template, source, first: source, out: Vec::new() };
+pub(super) fn format(
+    m: &mut Machine,
+    template: &[u8],
+    source: Source,
+    sink: Sink,
+) -> Flow<Vec<u8>> {
+    let mut formatter = Formatter { m, sink, template, source, first: source, out: Vec::new() };
     while let Some(&byte) = formatter.template.split_off_first() {
         match byte {
             b'%' => formatter.directive()?,
@@ -175,6 +189,9 @@ impl Formatter<'_, '_> {
     fn take(&mut self, bits: u8) -> Flow<u128> {
         let value = self.source.take(self.m, Width(bits))?;
         self.m.key_on(value);
+        if self.sink == Sink::Memory && !self.m.is_stepwise {
+            self.m.notice_scrambled(value);
+        }
         Ok(value)
     }
 

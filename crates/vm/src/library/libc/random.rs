@@ -9,6 +9,7 @@ use crate::Residue;
 use crate::library::Body::Rust;
 use crate::library::Table;
 use crate::machine::{Flow, Machine};
+use graph::Bound;
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
@@ -58,6 +59,7 @@ fn draw(m: &mut Machine) -> Flow<u128> {
         m.distinguish_self();
         m.private_mut().draws += 1;
         m.seeks(Residue::Draws);
+        m.memory.bounded(Bound::Random);
     } else if m.is_stepwise {
         return Ok(0);
     } else {
@@ -91,6 +93,7 @@ pub(in crate::library) fn get_random(m: &mut Machine) -> Flow<u128> {
     let (buffer, size) = (m.pointer(0)?, m.word(1)?);
     make_up(m, "a random number")?;
     m.distinguish_self();
+    m.memory.bounded(Bound::Random);
     for offset in (0..size).step_by(8) {
         m.private_mut().entropy += 1;
         let word = rustc_hash::FxBuildHasher.hash_one((m.private.entropy, m.id.0));

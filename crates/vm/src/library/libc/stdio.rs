@@ -1,7 +1,7 @@
 //! Output to `stdout`, `stderr` and strings. Nothing is buffered, and printing orders nothing.
 
 use super::errors::describe_error;
-use super::format::{Source, format};
+use super::format::{Sink, Source, format};
 use super::string::bytes;
 use crate::library::Body::{Emitted, Inert, Rust};
 use crate::library::arguments::{ENOENT, int, pointer};
@@ -80,33 +80,33 @@ fn fileno(m: &mut Machine) -> Flow<u128> {
 }
 
 /// The text for the format at argument `index`. What follows is a `va_list` if `LIST` is set.
-fn text<const LIST: bool>(m: &mut Machine, index: usize) -> Flow<Vec<u8>> {
+fn text<const LIST: bool>(m: &mut Machine, index: usize, sink: Sink) -> Flow<Vec<u8>> {
     let template = m.string(index)?;
     let source = if LIST { Source::list(m, index + 1)? } else { Source::Arguments(index + 1) };
-    format(m, &template, source)
+    format(m, &template, source, sink)
 }
 
 fn printf<const LIST: bool>(m: &mut Machine) -> Flow<u128> {
-    text::<LIST>(m, 0).and_then(|text| print(m, &text))
+    text::<LIST>(m, 0, Sink::Output).and_then(|text| print(m, &text))
 }
 
 fn fprintf<const LIST: bool>(m: &mut Machine) -> Flow<u128> {
     stream(m, 0)?;
-    text::<LIST>(m, 1).and_then(|text| print(m, &text))
+    text::<LIST>(m, 1, Sink::Output).and_then(|text| print(m, &text))
 }
 
 fn dprintf<const LIST: bool>(m: &mut Machine) -> Flow<u128> {
     descriptor(m)?;
-    text::<LIST>(m, 1).and_then(|text| print(m, &text))
+    text::<LIST>(m, 1, Sink::Output).and_then(|text| print(m, &text))
 }
 
 fn sprintf<const LIST: bool>(m: &mut Machine) -> Flow<u128> {
-    let (to, text) = (m.pointer(0)?, text::<LIST>(m, 1)?);
+    let (to, text) = (m.pointer(0)?, text::<LIST>(m, 1, Sink::Memory)?);
     m.write_string(to, &text).map(|()| text.len() as u128)
 }
 
 fn snprintf<const LIST: bool>(m: &mut Machine) -> Flow<u128> {
-    let (to, size, text) = (m.pointer(0)?, m.word(1)?, text::<LIST>(m, 2)?);
+    let (to, size, text) = (m.pointer(0)?, m.word(1)?, text::<LIST>(m, 2, Sink::Memory)?);
     if let Some(room) = size.checked_sub(1) {
         m.write_string(to, &text[..text.len().min(room as usize)])?;
     }
@@ -129,7 +129,7 @@ fn vasprintf(b: &mut Builder) {
 fn print_to_new_block(b: &mut Builder, values: Reg) {
     fn text(m: &mut Machine) -> Flow<Vec<u8>> {
         let (template, values) = (m.string(0)?, m.pointer(1)?);
-        format(m, &template, Source::Memory(values))
+        format(m, &template, Source::Memory(values), Sink::Memory)
     }
     let [result, template] = parameters();
     let length = b.native(|m| Ok(text(m)?.len() as u128), operands![template, values]);

@@ -12,7 +12,7 @@ use crate::machine::{Flow, Machine};
 use crate::value::Value;
 use crate::{Action, Residue};
 use bytecode::{Binary, Builder, FunctionId};
-use graph::Address;
+use graph::{Address, Bound};
 
 pub(super) const TABLE: Table = &[
     ("time", Rust(|m| read_clock(m, 0, 0, 8))),
@@ -20,6 +20,11 @@ pub(super) const TABLE: Table = &[
     ("clock_gettime", Rust(|m| store_time(m, 1))),
     ("gettimeofday", Rust(|m| store_time(m, 0))),
     ("timespec_get", Rust(|m| store_time(m, 0).and_then(|_| m.unsigned(1)).map(u128::from))),
+    ("sleep", Rust(|m| m.unsigned(0).map(|seconds| sleep(m, seconds.into())))),
+    ("usleep", Rust(|m| m.unsigned(0).map(|it| sleep(m, it.div_ceil(1_000_000).into())))),
+    ("nanosleep", Rust(|m| span(m, 0).map(|seconds| sleep(m, seconds)))),
+    ("thrd_sleep", Rust(|m| span(m, 0).map(|seconds| sleep(m, seconds)))),
+    ("clock_nanosleep", Rust(sleep_on_clock)),
     ("clock_getres", Rust(resolution)),
     ("difftime", Rust(difftime)),
     ("sysconf", Rust(sysconf)),
@@ -150,6 +155,7 @@ fn reading(m: &mut Machine, is_idle: bool) -> Flow<u64> {
         if m.knows_time() {
             m.seeks(Residue::Time);
         }
+        m.memory.bounded(Bound::Clock);
     }
     Ok(tick(m, is_idle))
 }
@@ -175,6 +181,27 @@ pub(in crate::library) fn sleep_until(m: &mut Machine, time: u64) {
         return;
     }
     m.counters.slept += time.min(END_OF_TIME).saturating_sub(now(m));
+}
+
+/// Lets so many seconds pass. Few sleeps get here: see `adapt`.
+pub(in crate::library) fn sleep(m: &mut Machine, seconds: u64) -> u128 {
+    let end = now(m).saturating_add(seconds);
+    sleep_until(m, end);
+    0
+}
+
+/// The `timespec` that an argument points to, rounded up to seconds.
+fn span(m: &mut Machine, argument: usize) -> Flow<u64> {
+    let place = m.pointer(argument)?;
+    let (seconds, fraction) = (m.read_value(place, 8)?, m.read_value(place.offset(8), 8)?);
+    Ok((seconds as u64).saturating_add((fraction > 0).into()))
+}
+
+fn sleep_on_clock(m: &mut Machine) -> Flow<u128> {
+    let (is_absolute, seconds) = (m.int(1)? & 1 != 0, span(m, 2)?);
+    let start = if is_absolute { 0 } else { now(m) };
+    sleep_until(m, start.saturating_add(seconds));
+    Ok(0)
 }
 
 /// The time, which goes to a result, and in `size` bytes to where an argument points.

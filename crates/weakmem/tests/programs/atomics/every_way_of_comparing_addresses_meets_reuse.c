@@ -9,6 +9,12 @@
 // check -- -DMULTIPLY => assertion
 // check -- -DDIVIDE => assertion
 // check -- -DKEY => assertion
+// check -- -DNEGATIVE => assertion
+// check -- -DFLOAT => assertion
+// check -- -DTEXT => assertion
+// check -- -DPIECES => assertion
+// check -- -DASKEW => assertion
+// check --model imm -- -DPIECES => assertion
 #include "../test.h"
 
 int main(void)
@@ -39,5 +45,21 @@ int main(void)
     assert(old % 65521 != new % 65521);
 #elif defined KEY
     assert((old ^ 0x6000000000) != (new ^ 0x6000000000));
+#elif defined NEGATIVE
+    assert(old + -new);
+#elif defined FLOAT
+    assert((double)old != (double)new);
+#elif defined TEXT
+    char texts[2][24];
+    sprintf(texts[0], "%p", (void *)old);
+    sprintf(texts[1], "%p", (void *)new);
+    assert(strcmp(texts[0], texts[1]));
+#elif defined PIECES
+    assert(memcmp(&old, &new, 7));
+#elif defined ASKEW
+    char packed[2][16];
+    memcpy(packed[0] + 3, &old, 8);
+    memcpy(packed[1] + 3, &new, 8);
+    assert(memcmp(packed[0] + 3, packed[1] + 3, 8));
 #endif
 }

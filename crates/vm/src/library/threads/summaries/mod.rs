@@ -104,9 +104,7 @@ fn queue(b: &mut Builder, variable: Reg) -> Reg {
 /// `(seconds, nanoseconds)`.
 fn let_time_pass(m: &mut Machine) -> Flow<u128> {
     let seconds = m.word(0)?.saturating_add((m.unsigned(1)? > 0).into());
-    let end = system::now(m).saturating_add(seconds);
-    system::sleep_until(m, end);
-    Ok(0)
+    Ok(system::sleep(m, seconds))
 }
 
 fn sleep(b: &mut Builder, patience: Patience) {

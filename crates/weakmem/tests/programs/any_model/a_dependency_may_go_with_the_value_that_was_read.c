@@ -1,0 +1,48 @@
+// check --model lkmm -- -DDATA => assertion "load buffering"
+// check --model lkmm -- -DFLAG => assertion "load buffering"
+// check --model lkmm -- -DCOUNT => assertion "load buffering"
+// check --model lkmm => ok
+// check --model imm -- -DDATA => ok
+// The last store follows the load in each execution without load buffering, but not in the one with it.
+#include "../test.h"
+#include <lkmm.h>
+
+int x, y, other, seen, flag;
+
+THREAD(left)
+{
+    seen = READ_ONCE(x);
+#if defined DATA
+    int value = 1;
+    if (!seen) {
+        WRITE_ONCE(other, 1);
+        value = seen + 1;
+    }
+    WRITE_ONCE(y, value);
+#elif defined FLAG
+    if (!seen) {
+        WRITE_ONCE(other, 1);
+        flag = 1;
+    }
+    if (flag)
+        smp_store_release(&y, 1);
+    else
+        WRITE_ONCE(y, 1);
+#elif defined COUNT
+    for (int round = 0; round < seen; round++)
+        WRITE_ONCE(other, 1);
+    WRITE_ONCE(y, 1);
+#else
+    if (!seen)
+        WRITE_ONCE(other, 1);
+    WRITE_ONCE(y, seen * 0 + 1);
+#endif
+}
+
+THREAD(right) { WRITE_ONCE(x, READ_ONCE(y)); }
+
+int main(void)
+{
+    RUN(left, right);
+    assert(!seen);
+}
