@@ -177,6 +177,10 @@ impl<'a> Memory<'a> {
         (address.0 - block.address.0 < block.size.max(1)).then_some(block)
     }
 
+    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
+        self.blocks.iter().flatten()
+    }
+
     pub fn heap_blocks(&self) -> impl Iterator<Item = &Block> {
         let is_heap = |block: &Block| block.address.area().is_some_and(Area::is_heap);
         self.blocks.iter().filter(move |area| area.first().is_some_and(is_heap)).flatten()

@@ -2,9 +2,8 @@
 
 use crate::events::{Cause, Id, Source};
 use crate::world::{State, World};
-use graph::{Access, Address, Chain, ErrorKind, EventId, Execution, Kind, Mode, Origin, Problem};
-use graph::{Order, StackId, Witness};
-use rustc_hash::FxHashMap;
+use graph::{Access, Address, Chain, ErrorKind, EventId, Execution, Kind, Mode, Problem};
+use graph::{Order, Witness};
 use std::collections::{BTreeMap, BTreeSet};
 use vm::Stacks;
 
@@ -101,19 +100,6 @@ pub fn witness(
             if let State::Accessing(it) = &runner.state { Some(it.origin) } else { at_action };
         witness.stops.extend(origin.map(|origin| (thread, origin)));
     }
-    let mut origins: Vec<&mut Origin> = match &mut witness.problem {
-        Problem::Fault { origin, .. } => vec![origin],
-        Problem::Stuck(all) => all.iter_mut().map(|it| &mut it.origin).collect(),
-        _ => Vec::new(),
-    };
-    origins.extend(witness.execution.events.iter_mut().map(|event| &mut event.origin));
-    origins.extend(witness.stops.iter_mut().map(|stop| &mut stop.1));
-    let mut kept = FxHashMap::default();
-    for origin in origins.into_iter().filter(|origin| origin.stack != StackId::NONE) {
-        origin.stack = *kept.entry(origin.stack).or_insert_with(|| {
-            witness.stacks.push(stacks.get(origin.stack));
-            StackId(witness.stacks.len() as u32 - 1)
-        });
-    }
+    stacks.hand_to(&mut witness);
     witness
 }

@@ -88,6 +88,17 @@ pub enum Problem {
     Rejected(crate::Rejection),
 }
 
+impl Problem {
+    /// The threads that it blames, and where each is.
+    pub fn ends_mut(&mut self) -> Vec<(ThreadId, &mut Origin)> {
+        match self {
+            Problem::Fault { thread, origin, .. } => vec![(*thread, origin)],
+            Problem::Stuck(all) => all.iter_mut().map(|it| (it.thread, &mut it.origin)).collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
 /// The calls that a thread is in.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Stack {
@@ -211,6 +222,8 @@ pub enum Bound {
     Clock,
     /// Random numbers came from one fixed sequence.
     Random,
+    /// A read-modify-write of the library's own has ordered what the real function need not.
+    Bookkeeping,
 }
 
 /// A bound on the schedules of a program under sequential consistency.

@@ -4,6 +4,8 @@
 #if __cplusplus >= 201103L
 extern "C" void __weakmem_redundant() noexcept;
 extern "C" {
+// Whether a try has failed at a lock of the library that this thread holds, since it last asked.
+bool __weakmem_has_tried_own() noexcept;
 [[noreturn]] void __weakmem_fail(const char *) noexcept;
 }
 
@@ -11,16 +13,30 @@ extern "C" {
 
 namespace __weakmem {
 
+// An object and its type, since a first member has the address of its owner.
+struct _Identity {
+    const void *_M_address;
+    void (*_M_type)();
+};
+
+template <typename _Tp>
+_WEAKMEM_HIDDEN void __type() {}
+
+template <typename _Tp>
+_WEAKMEM_HIDDEN _Identity __identify(const _Tp *__it) {
+    return {__it, __type<_Tp>};
+}
+
 // The mutex behind a lockable, which may be a `unique_lock` or the like.
 template <typename _Lockable>
 _WEAKMEM_HIDDEN auto __mutex_of(_Lockable &__it, int)
-    -> decltype(static_cast<const void *>(__it.mutex())) {
-    return __it.mutex();
+    -> decltype(__weakmem::__identify(__it.mutex())) {
+    return __weakmem::__identify(__it.mutex());
 }
 
 template <typename _Lockable>
-_WEAKMEM_HIDDEN const void *__mutex_of(_Lockable &__it, long) {
-    return __builtin_addressof(__it);
+_WEAKMEM_HIDDEN _Identity __mutex_of(_Lockable &__it, long) {
+    return __weakmem::__identify(__builtin_addressof(__it));
 }
 
 // A lockable of any type, which it unlocks on the way out unless it is kept.
@@ -29,7 +45,7 @@ struct _Claim {
 
     void *_M_lockable;
     bool (*_M_ask)(void *, _Request);
-    const void *(*_M_mutex)(void *);
+    _Identity (*_M_mutex)(void *);
     bool _M_held;
 
     template <typename _Lockable>
@@ -41,12 +57,13 @@ struct _Claim {
     }
 
     template <typename _Lockable>
-    _WEAKMEM_HIDDEN static const void *_S_mutex(void *__it) {
+    _WEAKMEM_HIDDEN static _Identity _S_mutex(void *__it) {
         return __weakmem::__mutex_of(*static_cast<_Lockable *>(__it), 0);
     }
 
     _WEAKMEM_HIDDEN bool _M_is_like(const _Claim &__other) const {
-        return _M_mutex(_M_lockable) == __other._M_mutex(__other._M_lockable);
+        _Identity __own = _M_mutex(_M_lockable), __its = __other._M_mutex(__other._M_lockable);
+        return __own._M_address == __its._M_address && __own._M_type == __its._M_type;
     }
     _WEAKMEM_HIDDEN bool _M_do(_Request __request) {
         return _M_held = _M_ask(_M_lockable, __request);
@@ -58,13 +75,14 @@ struct _Claim {
 _WEAKMEM_HIDDEN inline void __lock_all(_Claim *__claims, int __count) {
     for (int __round = 0, __awaited = 0; __round < 2; __round++) {
         __claims[__awaited]._M_do(_Claim::_S_lock);
+        __weakmem_has_tried_own();
         int __busy = 0;
         while (__busy < __count && (__busy == __awaited || __claims[__busy]._M_do(_Claim::_S_try)))
             __busy++;
         for (int __index = 0; __index < __count; __index++) {
             if (__busy == __count) __claims[__index]._M_held = false;
             if (!__claims[__index]._M_held) continue;
-            if (__claims[__index]._M_is_like(__claims[__busy]))
+            if (__weakmem_has_tried_own() || __claims[__index]._M_is_like(__claims[__busy]))
                 __weakmem_fail("one mutex is given twice to `std::lock`, which never returns");
             __claims[__index]._M_do(_Claim::_S_unlock);
         }

@@ -193,7 +193,8 @@ fn way_past(bound: &Bound) -> Option<&'static str> {
         | Bound::StoreBarrier
         | Bound::NoReturn
         | Bound::Clock
-        | Bound::Random => None,
+        | Bound::Random
+        | Bound::Bookkeeping => None,
     }
 }
 
@@ -238,6 +239,9 @@ pub fn bound(bound: Bound) -> String {
         }
         Bound::Clock => "clock: each thread had its own, and only a few timings were tried".into(),
         Bound::Random => "random: the numbers came from one fixed sequence for each thread".into(),
+        Bound::Bookkeeping => "bookkeeping: a `notify` of C++, or a `free` whose block may be \
+            reused, is assumed to order as a read-modify-write does. --model rc11 does not assume that"
+            .into(),
         Bound::StoreBarrier => "store-barrier: `dmb ishst` is assumed to order earlier loads too, \
             which Arm does not. --model lkmm does not assume that"
             .into(),

@@ -105,8 +105,10 @@ impl<'a> Driver<'a> {
         self.survey.errors.append(&mut search.survey.errors);
         self.survey.final_states.append(&mut search.survey.final_states);
         self.survey.is_widened |= search.findings.has_repeats;
-        let (bounds, census) =
-            (search.findings.bounds.iter().copied().collect(), Some(search.census()));
+        let has_buffers = self.settings.buffering == crate::Buffering::Queued;
+        let counts = |it: &graph::Bound| has_buffers || *it != graph::Bound::Bookkeeping;
+        let bounds = search.findings.bounds.iter().copied().filter(counts).collect();
+        let census = Some(search.census());
         let outcome = Outcome { bounds, census, ..Outcome::new(verdict, search.counts) };
         self.assumptions.sharing = search.sharing;
         Ok(Round::Over(Box::new(outcome), search.findings.reusable))

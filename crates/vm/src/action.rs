@@ -1,5 +1,6 @@
 //! What a thread asks of the engine, and what the engine answers.
 
+use crate::ReadId;
 use bytecode::{FunctionId, Rmw, Width};
 use graph::{Address, Choice, Cut, ErrorKind, Order, Origin, ThreadId};
 
@@ -217,6 +218,9 @@ pub struct Blocked {
     /// For `Spinning` and `Parked`: how many of the thread's last events (answered actions) make
     /// up the iteration that it would repeat.
     pub iteration: u32,
+    /// If that iteration may begin before the first of those: [`Memory::next_read`](crate::Memory::next_read)
+    /// at its start.
+    pub first_read: Option<ReadId>,
     /// How many of the thread's last events can be taken away, each with the stretch after it,
     /// without losing an error. All are atomic reads of one address and size; all but the last
     /// store nothing, and the last at most writes back what it read. The stretches after them
@@ -225,6 +229,13 @@ pub struct Blocked {
     /// If this is not 0, the last event has no store in the execution, even if it is a
     /// read-modify-write; it still races as a write does.
     pub droppable: u32,
+}
+
+impl Blocked {
+    /// With an iteration that begins at its first event.
+    pub fn new(reason: Reason, iteration: u32, droppable: u32) -> Self {
+        Self { reason, iteration, first_read: None, droppable }
+    }
 }
 
 /// An error that a thread found by itself.

@@ -126,6 +126,21 @@ pub trait Memory {
         None
     }
 
+    /// The name that the next read will have, if it is an event and the engine names those.
+    fn next_read(&self) -> Option<ReadId> {
+        None
+    }
+
+    /// Whether some plain accesses may race with no error. Then [`Memory::is_raced`] tells which.
+    fn allows_races(&self) -> bool {
+        false
+    }
+
+    /// Whether another thread may see, or replace, a plain write to these bytes at any time.
+    fn is_raced(&self, _address: Address, _size: u8) -> bool {
+        false
+    }
+
     /// With [`Vocabulary::Kernel`](crate::Vocabulary): comes at the end of each stretch whose
     /// action is an atomic access or a fence.
     fn tagged(&mut self, _tag: Tag) {}

@@ -69,6 +69,21 @@ impl Stacks {
         })
     }
 
+    /// Gives a witness the stacks that its origins name, and numbers them anew.
+    pub fn hand_to(&self, witness: &mut graph::Witness) {
+        let graph::Witness { execution, problem, stops, stacks, .. } = witness;
+        let origins = (execution.events.iter_mut().rev().map(|event| &mut event.origin))
+            .chain(problem.ends_mut().into_iter().map(|end| end.1))
+            .chain(stops.iter_mut().map(|stop| &mut stop.1));
+        let mut kept = rustc_hash::FxHashMap::default();
+        for origin in origins.filter(|origin| origin.stack != StackId::NONE) {
+            origin.stack = *kept.entry(origin.stack).or_insert_with(|| {
+                stacks.push(self.get(origin.stack));
+                StackId(stacks.len() as u32 - 1)
+            });
+        }
+    }
+
     /// A stack, with the calls that were inlined.
     pub fn get(&self, stack: StackId) -> Stack {
         let seen = self.seen.borrow();

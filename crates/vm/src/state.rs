@@ -42,6 +42,8 @@ pub(crate) struct Private {
     /// If so: how often it has come to each barrier, in rising order of address.
     pub rounds: Vec<(u64, u16)>,
     pub rcu: Option<Section>,
+    /// A try has failed at a lock that the thread holds itself, since `std::lock` last asked.
+    pub has_tried_own: bool,
     /// How many times a condition variable or a futex really woke the thread.
     pub wakes: u32,
     /// How many keys and barriers it has made.
@@ -157,8 +159,8 @@ pub(crate) struct Counters {
     pub events: u32,
     pub spawns: u32,
     pub volatile_loads: u32,
-    /// `events` at the last `__VERIFIER_spin_start`.
-    pub spin_start: Option<u32>,
+    /// `events` at the last `__VERIFIER_spin_start`, and the name of the next read there.
+    pub spin_start: Option<(u32, Option<crate::ReadId>)>,
     /// The blocks that hazard pointers took on as not retired, since the last effect.
     pub protected: Vec<Address>,
     /// The sites whose last outcome was spurious.

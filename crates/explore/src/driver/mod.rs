@@ -8,7 +8,7 @@ use crate::settings::{Monitor, Progress, Settings};
 use bytecode::Frontend;
 use endless::{shows_reversal, with_reversals};
 use graph::{
-    Choice, Counts, Cut, ErrorKind, Kind, Origin, Outcome, Reduction, Reductions, Verdict,
+    Bound, Choice, Counts, Cut, ErrorKind, Kind, Origin, Outcome, Reduction, Reductions, Verdict,
 };
 use model::Model;
 use searches::{Check, Found};
@@ -91,7 +91,9 @@ fn decide(frontend: &Arc<dyn Frontend>, settings: &Settings<'_>, monitor: &Monit
     let samples = check.samples_for(&mut verdict, &counting, is_straight);
     // What workers saw beyond a stop depends on timing.
     let ran_out = matches!(verdict, Verdict::Ok | Verdict::Inconclusive(Cut::AllBlocked));
-    let bounds = if ran_out { facts.bounds.into_iter().collect() } else { Vec::new() };
+    // Only under `tso` does a relaxed update order anything.
+    let counts_here = |it: &Bound| *it != Bound::Bookkeeping || settings.model == Model::Tso;
+    let bounds = facts.bounds.into_iter().filter(|it| ran_out && counts_here(it)).collect();
     let reduced = if ran_out { facts.reduced } else { Reductions::NONE };
     Outcome { verdict, counts, bounds, estimate, with_reuse, samples, reduced, census: None }
 }

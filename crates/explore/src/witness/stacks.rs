@@ -1,6 +1,6 @@
 //! Gives a witness the call stacks that running its stretches again has shown.
 
-use graph::{EventId, Origin, Problem, StackId, ThreadId, Witness};
+use graph::{EventId, Origin, StackId, ThreadId, Witness};
 use rustc_hash::FxHashMap;
 use vm::Stacks;
 
@@ -32,34 +32,19 @@ impl Stops {
                 complete(&mut event.origin, origin);
             }
         }
-        let mut origins = Vec::new();
         let mut is_last = [true; ThreadId::LIMIT + 1];
         for event in events.iter_mut().rev() {
             // An access that could not be made is at no position.
             if std::mem::take(&mut is_last[event.thread.index()]) {
                 self.complete_last(event.thread, &mut event.origin);
             }
-            origins.push(&mut event.origin);
         }
-        let ends = match &mut witness.problem {
-            Problem::Fault { thread, origin, .. } => vec![(*thread, origin)],
-            Problem::Stuck(all) => all.iter_mut().map(|it| (it.thread, &mut it.origin)).collect(),
-            _ => Vec::new(),
-        };
-        for (thread, origin) in ends {
+        for (thread, origin) in witness.problem.ends_mut() {
             self.complete_last(thread, origin);
-            origins.push(origin);
         }
         witness.stops.extend(self.last.iter().map(|(&thread, &origin)| (thread, origin)));
         witness.stops.sort_unstable_by_key(|stop| stop.0);
-        origins.extend(witness.stops.iter_mut().map(|stop| &mut stop.1));
-        let mut kept = FxHashMap::default();
-        for origin in origins.into_iter().filter(|origin| origin.stack != StackId::NONE) {
-            origin.stack = *kept.entry(origin.stack).or_insert_with(|| {
-                witness.stacks.push(stacks.get(origin.stack));
-                StackId(witness.stacks.len() as u32 - 1)
-            });
-        }
+        stacks.hand_to(witness);
     }
 
     /// The stack of the thread that stopped at an origin.

@@ -177,6 +177,18 @@ impl vm::Memory for Recorder<'_, '_> {
         self.last_read
     }
 
+    fn next_read(&self) -> Option<ReadId> {
+        Some(self.next_name)
+    }
+
+    fn allows_races(&self) -> bool {
+        !self.scripts.job.assumes().defines_races
+    }
+
+    fn is_raced(&self, address: Address, size: u8) -> bool {
+        self.scripts.job.layout.cell_in(address.0..address.offset(size.into()).0).is_some()
+    }
+
     fn tagged(&mut self, tag: Tag) {
         self.tag = Some(tag);
     }

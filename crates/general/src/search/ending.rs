@@ -5,10 +5,10 @@
 use super::Search;
 use crate::events::{Cause, Id, Source};
 use crate::job::{Failure, Flow};
-use crate::memory::Life;
+use crate::memory::{Block, Life};
 use crate::witness;
 use crate::world::{State, World};
-use graph::{Address, ErrorKind, Problem, Stuck, ThreadId};
+use graph::{Address, Area, ErrorKind, Problem, Stuck, ThreadId};
 use rustc_hash::FxHashSet;
 use vm::{Blocked, Exit, Reason};
 
@@ -130,27 +130,20 @@ impl World<'_> {
         self.graph.threads[thread.index()].iter().copied().rfind(|&id| self.is_action(id))
     }
 
-    /// The events that a blocked thread would repeat, last first. The `vm` counts its actions, and
-    /// a loop that has none repeats at least its last plain read.
+    /// The events that a blocked thread would repeat, last first.
     fn iteration(&self, thread: ThreadId) -> impl Iterator<Item = Id> {
         let events = &self.graph.threads[thread.index()][..];
-        let is_plain = |id: Id| matches!(self.graph[id].cause, Cause::Plain(_));
         let first = match self.runner(thread).state {
             State::Blocked(Blocked {
                 reason: Reason::Spinning | Reason::Parked,
                 iteration,
+                first_read,
                 ..
             }) => {
-                let mut actions = (0..events.len()).rev().filter(|&at| self.is_action(events[at]));
-                let first =
-                    actions.by_ref().take(iteration as usize).last().unwrap_or(events.len());
-                let floor = actions.next().map_or(0, |at| at + 1);
-                let repeats = |at: &usize| {
-                    let location = self.graph[events[*at]].location;
-                    let is_again = |&id: &Id| self.graph[id].location == location;
-                    is_plain(events[*at]) && !events[at + 1..].iter().any(is_again)
-                };
-                (floor..first).find(repeats).unwrap_or(first)
+                let actions = (0..events.len()).rev().filter(|&at| self.is_action(events[at]));
+                let action = actions.take(iteration as usize).last().unwrap_or(events.len());
+                let is_read = |&id: &Id| first_read.is_some() && self.graph[id].name >= first_read;
+                events[..action].iter().position(is_read).unwrap_or(action)
             }
             _ => events.len(),
         };
@@ -207,6 +200,13 @@ impl World<'_> {
         })
     }
 
+    /// Whether a block is a live thread-local that nothing could clear.
+    fn is_lasting_copy(&self, block: &Block) -> bool {
+        let image = Area::Global.base().offset(block.address.0 % Area::SIZE);
+        matches!((block.address.area(), block.life), (Some(Area::ThreadLocal(_)), Life::Alive))
+            && self.job.program.is_never_cleared(image)
+    }
+
     /// A heap block that is alive is lost, unless pointers lead to it from a static that nothing
     /// could clear.
     fn leak(&self) -> Option<Failure> {
@@ -218,6 +218,7 @@ impl World<'_> {
             .iter()
             .filter(|it| !lost.is_empty() && program.is_never_cleared(it.address));
         let mut pending = Vec::from_iter(roots.map(|it| it.address.0..it.address.0 + it.size));
+        pending.extend(memory.blocks().filter(|it| self.is_lasting_copy(it)).map(Block::bytes));
         let mut reached = FxHashSet::default();
         while let Some(bytes) = pending.pop() {
             let words = memory.words_in(&self.graph, bytes).into_iter();

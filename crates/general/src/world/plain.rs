@@ -193,12 +193,12 @@ impl World<'_> {
         }
     }
 
+    /// Where a race is no error, only the writes of a failed iteration can matter.
     #[inline]
     pub(super) fn note_access(&mut self, thread: ThreadId, request: &Request, writes: bool) {
-        if self.job.assumes().defines_races {
-            let atomic = matches!(request.wish, Wish::Atomic(..));
-            self.note_lag(thread, Use { bytes: request.bytes(), writes, atomic });
-        }
+        let atomic = matches!(request.wish, Wish::Atomic(..));
+        let writes = writes && self.job.assumes().defines_races;
+        self.note_lag(thread, Use { bytes: request.bytes(), writes, atomic });
     }
 
     fn note_lag(&mut self, thread: ThreadId, access: Use) {

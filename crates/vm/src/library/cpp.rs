@@ -15,6 +15,7 @@ pub(super) const TABLE: Table = &[
     ("__weakmem_sleep_on", Emitted(4, futex::sleep_on)),
     ("__weakmem_wake", Emitted(2, futex::wake_at)),
     ("__weakmem_redundant", Emitted(0, |b| b.discard(0))),
+    ("__weakmem_has_tried_own", Rust(has_tried_own)),
     ("__weakmem_without_padding", Rust(|m| Ok(m.consume(m.argument(0)).bits))),
     ("__weakmem_shortest_digits", Rust(shortest_digits)),
 ];
@@ -27,6 +28,10 @@ fn shortest_digits(m: &mut Machine) -> Flow<u128> {
     let (significand, power) = text.split_once('e').unwrap_or_default();
     m.write_string(digits, significand.replace('.', "").as_bytes())?;
     int(power.parse().unwrap_or(0))
+}
+
+fn has_tried_own(m: &mut Machine) -> Flow<u128> {
+    Ok((m.private.has_tried_own && std::mem::take(&mut m.private_mut().has_tried_own)).into())
 }
 
 fn text(m: &mut Machine, argument: usize) -> Flow<String> {

@@ -104,7 +104,16 @@ impl Emit for Builder {
 
 /// Ends the thread, with nothing but `reads` reads to show for its last attempt.
 pub(super) fn block(m: &mut Machine, reason: Reason, reads: u32) -> Flow<u128> {
-    Err(m.stop(Action::Blocked(Blocked { reason, iteration: reads, droppable: reads })))
+    Err(m.stop(Action::Blocked(Blocked::new(reason, reads, reads))))
+}
+
+/// Comes before a read-modify-write that the real function does not make.
+pub(super) fn keep_books(b: &mut Builder) {
+    let note = |m: &mut Machine| {
+        m.memory.bounded(graph::Bound::Bookkeeping);
+        Ok(0)
+    };
+    b.native(note, &[]);
 }
 
 /// A number below `options`, which the engine picks.

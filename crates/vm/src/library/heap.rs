@@ -6,7 +6,7 @@
 
 use super::Body::{Emitted, Rust};
 use super::arguments::{EINVAL, ENOMEM, int, pointer};
-use super::emit::{Emit, choose, operands, parameters};
+use super::emit::{Emit, choose, keep_books, operands, parameters};
 use super::{Table, runtime};
 use crate::Ending;
 use crate::dependency::Direction;
@@ -166,6 +166,7 @@ fn size_of_block(m: &mut Machine) -> Flow<u128> {
 pub(super) fn free(b: &mut Builder, block: Reg) {
     let log = b.native(release, operands![block]);
     b.when(log, |b| {
+        keep_books(b);
         let place = b.rmw(Rmw::Add, log, 1, 8, Order::Relaxed);
         b.update(place, Binary::Add, Width::POINTER, 1);
         let slot = slot(b, log, place);

@@ -32,7 +32,7 @@ use crate::value::Value;
 use crate::values::Values;
 pub(crate) use adapt::{adapt, conduct, exits};
 pub(crate) use assists::settle_assists;
-use bytecode::{BlockId, Builder};
+use bytecode::{BlockId, Builder, Summary};
 pub use client::Script;
 pub(crate) use image::Image;
 pub(crate) use jumps::{calls_setjmp, is_setjmp};
@@ -185,7 +185,10 @@ pub(crate) fn peeks(call: &str) -> bool {
     ];
     match call.strip_prefix(graph::KERNEL_PREFIX) {
         Some(primitive) => PRIMITIVES.iter().any(|it| primitive.ends_with(it)),
-        None => matches!(call, "pthread_once" | "call_once"),
+        None => {
+            matches!(call, "pthread_once" | "call_once")
+                || [Summary::TryRead, Summary::TryWrite].iter().any(|it| it.name() == call)
+        }
     }
 }
 

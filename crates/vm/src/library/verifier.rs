@@ -58,7 +58,7 @@ fn optional(m: &mut Machine) -> Flow<u128> {
 }
 
 fn spin_start(m: &mut Machine) -> Flow<u128> {
-    m.counters.spin_start = Some(m.counters.events);
+    m.counters.spin_start = Some((m.counters.events, m.memory.next_read()));
     Ok(0)
 }
 
@@ -66,7 +66,9 @@ fn spin_end(m: &mut Machine) -> Flow<u128> {
     m.rest_on_arguments();
     match (condition(m)? || m.is_stepwise, m.counters.spin_start) {
         (true, _) => Ok(0),
-        (false, Some(start)) => Err(m.declared_wait((m.counters.events - start) as usize)),
+        (false, Some((start, read))) => {
+            Err(m.declared_wait((m.counters.events - start) as usize, read))
+        }
         (false, None) => Err(m.assumption_failed()),
     }
 }

@@ -115,6 +115,9 @@ impl<'a> Machine<'a> {
         self.memory.write(address, size, bits, touch).map_err(|it| self.denied(it))?;
         self.track_write(address, size);
         self.watch.wrote(address, size, touch.guarded, bits);
+        if self.allows_races && self.memory.is_raced(address, size) {
+            self.watch.effect();
+        }
         Ok(())
     }
 

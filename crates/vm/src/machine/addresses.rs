@@ -132,7 +132,7 @@ impl Machine<'_> {
 /// any other block.
 #[inline]
 pub fn torn_address(word: u64, start: Address, bytes: u8) -> Option<Address> {
-    const TELLING: u8 = 0b0011_1110;
+    const TELLING: u8 = 0b0011_1111;
     let is_whole = bytes == u8::MAX && start.0.is_multiple_of(8);
     (!is_whole && bytes & TELLING != 0).then(|| heap(word)).flatten()
 }

@@ -96,7 +96,7 @@ impl Machine<'_> {
         let action = match self.program.options().unroll {
             Some(bound) if self.unrolled(turns) > bound => {
                 self.memory.bounded(Bound::Unroll(bound));
-                Action::Blocked(Blocked { reason: Reason::Unrolled, iteration: 0, droppable: 0 })
+                Action::Blocked(Blocked::new(Reason::Unrolled, 0, 0))
             }
             None if events > 0
                 && !self.is_stepwise

@@ -98,6 +98,8 @@ pub(crate) struct Machine<'a> {
     /// The bytes of the frames that the stretch has made.
     weight: usize,
     takes_stacks: bool,
+    /// See [`Memory::allows_races`].
+    allows_races: bool,
     pub is_stepwise: bool,
     /// No value below this names a thread.
     lowest_name: u64,
@@ -177,6 +179,7 @@ impl<'a> Machine<'a> {
         watch: Watch,
     ) -> Machine<'a> {
         let mut machine = Machine {
+            allows_races: memory.allows_races(),
             takes_stacks: memory.stacks().is_some(),
             is_stepwise: program.options().stepwise,
             lowest_name: crate::names::lowest(program.options().tokens),

@@ -21,8 +21,9 @@ pub(super) struct Checkpoint {
     pub overlay: Overlay,
     pub private: Rc<Private>,
     pub flows: Option<Rc<Flows>>,
-    /// Not compared.
+    /// These two are not compared.
     pub backoff: Backoff,
+    pub next_read: Option<crate::ReadId>,
 }
 
 impl Checkpoint {

@@ -1,7 +1,7 @@
 //! Waits and retries: loop iterations that need not be repeated. All of it is found at run time.
 //!
 //! An *effect* is what other threads could tell from its absence: an atomic write that changes the
-//! word, a spawn, a join, `malloc`, `free`, a real choice. A thread keeps a *quiet history* of the
+//! word, a spawn, a join, `malloc`, `free`, a real choice, a plain write that may race with no error. A thread keeps a *quiet history* of the
 //! events since its last effect, with [`Checkpoint`]s of its state at events and loop headers. The
 //! plain writes since then are the [`Overlay`], and count as part of the state.
 //!
@@ -367,7 +367,8 @@ impl Machine<'_> {
 
     fn checkpoint(&self, frame: Rc<Frame>) -> Checkpoint {
         let (overlay, private) = (self.watch.overlay.clone(), self.private.clone());
-        Checkpoint { frame, overlay, private, flows: self.flows(), backoff: self.counters.backoff }
+        let (backoff, next_read) = (self.counters.backoff, self.memory.next_read());
+        Checkpoint { frame, overlay, private, flows: self.flows(), backoff, next_read }
     }
 
     fn keep(&mut self, at: Checkpoint) {

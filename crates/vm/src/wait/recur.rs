@@ -8,7 +8,7 @@ use super::history::{Checkpoint, Entry, Outcome};
 use super::{reversal, same_event};
 use crate::machine::{Flow, Machine, Stop};
 use crate::state::{Backoff, Event, Role};
-use crate::{Action, Blocked, Reason, Step};
+use crate::{Action, Blocked, ReadId, Reason, Step};
 use graph::{Address, Origin};
 use smallvec::SmallVec;
 use std::rc::Rc;
@@ -28,6 +28,13 @@ pub(super) struct Recurrence {
     /// How many events ago.
     pub events: usize,
     backoff: Backoff,
+    next_read: Option<ReadId>,
+}
+
+impl Recurrence {
+    fn of(earlier: &Checkpoint, events: usize) -> Self {
+        Self { events, backoff: earlier.backoff, next_read: earlier.next_read }
+    }
 }
 
 impl Machine<'_> {
@@ -39,12 +46,13 @@ impl Machine<'_> {
     ) -> Flow {
         let exact = self.recurrence(place, |earlier| earlier.same(at));
         let found = exact.or_else(|| self.recurrence_but_for_hazards(at, place));
-        let Some(Recurrence { events, backoff }) = found else { return Ok(()) };
+        let Some(Recurrence { events, backoff, next_read }) = found else { return Ok(()) };
         let has_aged = at.backoff.has_aged_since(backoff);
         if events > 0 && self.lingers() || !self.may_omit(events) {
             return Ok(());
         }
-        Err(Box::new(Step { action: Action::Blocked(self.wait_of(events, has_aged)), origin }))
+        let blocked = Blocked { first_read: next_read, ..self.wait_of(events, has_aged) };
+        Err(Box::new(Step { action: Action::Blocked(blocked), origin }))
     }
 
     /// The latest checkpoint that `stands_for` the present state, with no effect since.
@@ -56,7 +64,7 @@ impl Machine<'_> {
         if !matches!(place, Place::Event(_))
             && let Some(earlier) = self.watch.headers.iter().find(|earlier| stands_for(earlier))
         {
-            return Some(Recurrence { events: 0, backoff: earlier.backoff });
+            return Some(Recurrence::of(earlier, 0));
         }
         // The locks that were held at the entry in hand, and released since.
         let mut lapsed = SmallVec::<[Address; 4]>::new();
@@ -79,7 +87,7 @@ impl Machine<'_> {
             };
             let is_undone = || reversal::of(&entries[entries.len() - events..], self.id).is_some();
             if let Some(earlier) = earlier.filter(|_| lapsed.is_empty() && is_undone()) {
-                return Some(Recurrence { events, backoff: earlier.backoff });
+                return Some(Recurrence::of(earlier, events));
             }
         }
         None
@@ -100,7 +108,7 @@ impl Machine<'_> {
         let reason =
             if can_repeat(iteration) && !runs_out { Reason::Spinning } else { Reason::Redundant };
         let droppable = if self.stretch_is_harmless(&[]) { droppable(iteration) } else { 0 };
-        Blocked { reason, iteration: events as u32, droppable }
+        Blocked::new(reason, events as u32, droppable)
     }
 
     /// Puts the thread to sleep on what this iteration of the innermost loop has read. If it has done
@@ -126,11 +134,11 @@ impl Machine<'_> {
     /// Blocks the thread, for an assumption that failed.
     pub fn assumption_failed(&self) -> Stop {
         let droppable = self.stretch_is_harmless(&[]).into();
-        self.stop(Action::Blocked(Blocked { reason: Reason::Assumption, iteration: 0, droppable }))
+        self.stop(Action::Blocked(Blocked::new(Reason::Assumption, 0, droppable)))
     }
 
     /// Blocks the thread, whose program says that the last `events` events were a wait.
-    pub fn declared_wait(&self, events: usize) -> Stop {
+    pub fn declared_wait(&self, events: usize, first_read: Option<ReadId>) -> Stop {
         let entries = self.watch.history.entries();
         let quiet = entries.len().checked_sub(events).map(|start| &entries[start..]);
         if quiet.is_some_and(|it| {
@@ -141,7 +149,7 @@ impl Machine<'_> {
                 )
             })
         }) {
-            self.stop(Action::Blocked(self.wait_of(events, false)))
+            self.stop(Action::Blocked(Blocked { first_read, ..self.wait_of(events, false) }))
         } else {
             self.assumption_failed()
         }

@@ -110,7 +110,7 @@ impl Machine<'_> {
     }
 
     pub(super) fn redundant(&self, droppable: u32) -> Stop {
-        self.stop(Action::Blocked(Blocked { reason: Reason::Redundant, iteration: 0, droppable }))
+        self.stop(Action::Blocked(Blocked::new(Reason::Redundant, 0, droppable)))
     }
 
     /// The place in the history of a read no stronger than `order` that has a shortcut to here, and

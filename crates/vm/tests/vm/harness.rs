@@ -194,7 +194,7 @@ impl Run {
 }
 
 pub fn blocked(reason: Reason, iteration: u32, droppable: u32) -> Action {
-    Action::Blocked(Blocked { reason, iteration, droppable })
+    Action::Blocked(Blocked::new(reason, iteration, droppable))
 }
 
 /// Calls an external function.

@@ -6,13 +6,13 @@
 
 use crate::library::Body::{Emitted, Inert, Rust};
 use crate::library::arguments::{EINVAL, ERANGE, pointer};
-use crate::library::emit::{Emit, operands, parameters};
+use crate::library::emit::{Emit, choose, operands, parameters};
 use crate::library::{Table, heap};
 use crate::machine::{Flow, Machine};
 use crate::value::Value;
 use crate::{Action, Residue};
 use bytecode::{Binary, Builder, FunctionId};
-use graph::{Address, Bound};
+use graph::{Address, Bound, Choice};
 
 pub(super) const TABLE: Table = &[
     ("time", Rust(|m| read_clock(m, 0, 0, 8))),
@@ -35,7 +35,7 @@ pub(super) const TABLE: Table = &[
     ("gettid", Rust(thread_number)),
     ("sched_getaffinity", Rust(affinity)),
     ("getauxval", Rust(|m| Ok(if m.word(0)? == AT_PAGESZ { PAGE.into() } else { 0 }))),
-    ("sched_getcpu", Inert),
+    ("sched_getcpu", Rust(|m| choose(m, Choice::Value, PROCESSORS as u32))),
     ("dlsym", Rust(look_up)),
     // `fork` is refused, so no handler would run.
     ("pthread_atfork", Inert),

@@ -13,7 +13,7 @@
 use super::Patience::{Timed, Wait};
 use super::{condition, own_bit};
 use crate::library::arguments::{EAGAIN, EINVAL, ETIMEDOUT, pointer};
-use crate::library::emit::{Emit, choose, operands, parameters};
+use crate::library::emit::{Emit, choose, keep_books, operands, parameters};
 use crate::library::libc::system;
 use crate::library::runtime;
 use crate::library::syscall::Failure;
@@ -79,6 +79,7 @@ pub(in crate::library) fn sleep_on(b: &mut Builder) {
 /// `(word, most)`: wakes those in [`sleep_on`].
 pub(in crate::library) fn wake_at(b: &mut Builder) {
     let [word, most] = parameters();
+    keep_books(b);
     let queue = b.native(queue, operands![word, WAIT]);
     wake(b, queue, most);
 }

@@ -93,6 +93,9 @@ pub(super) fn note_tried(b: &mut Builder, lock: Reg) {
     let tried = |m: &mut Machine| {
         let lock = m.pointer(0)?;
         m.program.notes().tried.insert(lock);
+        if holds(m, lock) {
+            m.private_mut().has_tried_own = true;
+        }
         Ok(0)
     };
     b.native(tried, operands![lock]);

@@ -1,6 +1,6 @@
 // check --model lkmm -- -DDATA => assertion "load buffering"
 // check --model lkmm -- -DFLAG => assertion "load buffering"
-// check --model lkmm -- -DCOUNT => assertion "load buffering"
+// check --model lkmm -- -DLOOP => assertion "load buffering"
 // check --model lkmm => ok
 // check --model imm -- -DDATA => ok
 // The last store follows the load in each execution without load buffering, but not in the one with it.
@@ -28,7 +28,7 @@ THREAD(left)
         smp_store_release(&y, 1);
     else
         WRITE_ONCE(y, 1);
-#elif defined COUNT
+#elif defined LOOP
     for (int round = 0; round < seen; round++)
         WRITE_ONCE(other, 1);
     WRITE_ONCE(y, 1);

@@ -144,9 +144,10 @@ fn notify(b: &mut Builder, most: i32) {
     futex::wake_from(b, queue, old, most);
 }
 
-/// `(is_endless)`: whether a channel has to enrol and park after all.
+/// `(is_endless)`: whether a channel has to enrol and park after all. A stepwise thread keeps no
+/// history to sleep on.
 fn sleep_on_try(m: &mut Machine) -> Flow<u128> {
-    if m.bits(0, 1)? == 0 || m.leaves(Residue::Token) {
+    if m.bits(0, 1)? == 0 || m.is_stepwise || m.leaves(Residue::Token) {
         return Ok(1);
     }
     m.sleep_on_iteration().map(|()| 0)

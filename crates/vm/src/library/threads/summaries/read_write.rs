@@ -39,12 +39,26 @@ fn has_writer(m: &mut Machine) -> Flow<u128> {
     Ok((m.unsigned(0)? >= WRITTEN).into())
 }
 
+/// Fails a try that finds the lock busy. Its compare-and-swaps [peek](crate::Atomic::peeks), but a
+/// machine with store buffers would drain for them.
+fn look_first(b: &mut Builder, lock: Reg, is_busy: impl FnOnce(&mut Builder, Reg) -> Reg) {
+    let is_stepwise = b.is_stepwise();
+    b.when(is_stepwise, |b| {
+        let seen = b.atomic_load(lock, 4, Order::Relaxed);
+        let is_busy = is_busy(b, seen);
+        b.when(is_busy, |b| b.ret(0));
+    });
+}
+
 pub(super) fn read(b: &mut Builder, patience: Patience, known: bool) {
     let [lock] = parameters();
     if known && patience == Patience::Wait {
         split::enter(b, lock, 1);
     }
     held::note_attempt(b, lock, patience);
+    if patience == Patience::Try {
+        look_first(b, lock, |b, seen| b.native(has_writer, operands![seen]));
+    }
     let seen = take(b, (lock, known), 0, 1);
     let has_writer = b.native(has_writer, operands![seen]);
     b.when(has_writer, |b| {
@@ -97,6 +111,7 @@ pub(super) fn write(b: &mut Builder, known: bool) {
 pub(super) fn try_write(b: &mut Builder) {
     let [lock] = parameters();
     held::note_attempt(b, lock, Patience::Try);
+    look_first(b, lock, |b, seen| b.op(seen, Binary::And, WRITTEN));
     let seen = take(b, (lock, true), 0, WRITTEN);
     let is_free = b.op(seen, Binary::Eq, WRITER_WAITS);
     b.when(is_free, |b| {
