@@ -84,6 +84,13 @@ fn a_short_text_that_stands_for_much_is_refused() {
 }
 
 #[test]
+fn a_trace_of_too_many_lines_is_refused_before_most_are_parsed() {
+    let folder = Folder::new();
+    folder.write("t.axe", "\n".repeat(50_000_001));
+    folder.assert_refused("monitor t.axe --model sc", "262144: the trace has more than 50000000 lines");
+}
+
+#[test]
 fn a_message_does_not_quote_the_whole_of_a_huge_word() {
     let word = "é".repeat(100) + &"w".repeat(200_000);
     for (name, words, _) in FORMATS.into_iter().filter(|it| it.0 != "names") {

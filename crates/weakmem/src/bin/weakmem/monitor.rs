@@ -6,7 +6,7 @@ use crate::watch::Watch;
 use clap::Args;
 use report::picture::Picture;
 use report::traces::Explanation;
-use std::io::{BufRead, BufReader};
+use std::io::BufRead;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use weakmem::command::options::Common;
@@ -95,15 +95,12 @@ pub fn run(arguments: Traces, common: &Common, format: Format) -> Answer {
     Ok((if format == Format::Json { json() } else { closing.unwrap_or_default() }, status))
 }
 
-fn open(path: &Path) -> Result<(String, Box<dyn BufRead>), Diagnostic> {
+fn open(path: &Path) -> Result<(String, Reader<Box<dyn BufRead>>), Diagnostic> {
     if path == Path::new("-") {
-        return Ok(("<standard input>".into(), Box::new(std::io::stdin().lock())));
+        let name = "<standard input>";
+        return Ok((name.into(), Reader::new(name, Box::new(std::io::stdin().lock()))));
     }
-    let name = path.to_string_lossy().into_owned();
-    match std::fs::File::open(path) {
-        Ok(file) => Ok((name, Box::new(BufReader::with_capacity(64 << 10, file)))),
-        Err(error) => Err(Diagnostic::unreadable(&name, &error)),
-    }
+    Ok((path.to_string_lossy().into_owned(), Reader::open(path)?))
 }
 
 /// Says whether it got to the end.
@@ -118,11 +115,11 @@ fn answer_all(
         simulator::add_variant(&mut setup.variants, variant).map_err(Diagnostic::new)?;
     }
     let (judge, stop) = (Judge::new(&arguments.model, setup)?, &|| monitor.is_stopped());
-    let (name, input) = open(&arguments.file)?;
+    let (name, traces) = open(&arguments.file)?;
     let (progress, mut so_far) =
         (|| progress.lock().expect("a panic ends the process"), Status::Inconclusive);
     let mut doubt = judge.doubt();
-    for trace in Reader::new(&name, input) {
+    for trace in traces {
         let mut trace = trace?;
         if arguments.ignore_times {
             trace.forget_times();
