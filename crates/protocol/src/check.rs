@@ -85,7 +85,11 @@ impl Checker<'_> {
             let product = product::build(self.protocol, self.settings.model, Pass::Timely);
             self.search(&product, Pass::Timely, self.uses_symmetry())?.errors.is_empty()
         };
-        Ok(match if is_timely { Verdict::Ok } else { self.confirmed(Pass::Patterns)? } {
+        let mut verdict = if is_timely { Verdict::Ok } else { self.confirmed(Pass::Patterns)? };
+        if matches!(verdict, Verdict::Ok) && self.protocol.signature.checked_values.is_some() {
+            verdict = self.confirmed(Pass::Values)?;
+        }
+        Ok(match verdict {
             Verdict::Ok if !unreached.is_empty() => Verdict::Unreached(unreached),
             other => other,
         })
@@ -143,13 +147,14 @@ impl Checker<'_> {
                 core.map(|it| program.spell(signature.core, it)),
                 address.map(|it| program.spell(signature.address, it)),
             )),
+            Some(Label::Kin(mark, is_own)) => Ok(Unreached::Kin(mark, is_own)),
             Some(Label::Property(it)) if program[it].category == Category::Cover => {
                 Ok(Unreached::Cover(program[it].name.clone(), program[it].line))
             }
             _ => Err(self.internal("Rumur misses a cover that is not in the product")),
         });
         let mut missed: Vec<Unreached> = missed.collect::<Result<_, _>>()?;
-        missed.sort_by_key(|it| matches!(it, Unreached::Access(..)));
+        missed.sort_by_key(|it| matches!(it, Unreached::Access(..) | Unreached::Kin(..)));
         missed.dedup();
         Ok(if missed.is_empty() { Verdict::Ok } else { Verdict::Unreached(missed) })
     }

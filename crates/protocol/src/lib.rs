@@ -66,6 +66,7 @@ impl Protocol {
             addresses: names(signature.address),
             has_fences: program.sites.iter().any(|it| it.mark == Mark::Fence && !it.is_disabled),
             assumptions: assumed.map(|it| it.line).collect(),
+            checked_values: signature.checked_values,
             asymmetry: signature.asymmetry,
         }
     }

@@ -13,6 +13,8 @@ pub struct Scope {
     pub has_fences: bool,
     /// The lines of the model's `assume`s.
     pub assumptions: Vec<u32>,
+    /// If some check compares values: how many it is tried with.
+    pub checked_values: Option<usize>,
     /// A line that may tell the values of a scalarset apart, so that symmetry cannot be used.
     pub asymmetry: Option<u32>,
 }
@@ -55,6 +57,9 @@ pub enum Unreached {
     Mark(Mark, u32),
     /// A load or a store, by a core and of an address. `None` is any.
     Access(Mark, Option<String>, Option<String>),
+    /// Where cores and addresses are one scalarset: a load or a store of the core's own address, or
+    /// else of another.
+    Kin(Mark, bool),
     /// One of the model's `cover`s, at its line.
     Cover(Option<String>, u32),
 }

@@ -39,6 +39,23 @@ pub fn check(program: &Program, signature: &Signature) -> Result<(), Refusal> {
     Ok(())
 }
 
+/// Whether anything looks at a value. In a model of the class, only a check can.
+pub fn is_compared(program: &Program, signature: &Signature) -> bool {
+    let mut all = program.roots().flat_map(|it| it.descendants(program));
+    all.any(|node| compares(program, signature, node))
+}
+
+fn compares(program: &Program, signature: &Signature, node: Node) -> bool {
+    let holds_data = |ty| program.holds(ty, &|it| it == signature.value);
+    match node {
+        Node::Expr(Expr { kind: ExprKind::Binary(_, operands), .. }) => {
+            operands.iter().any(|it| holds_data(it.ty))
+        }
+        Node::Stmt(Stmt { kind: StmtKind::Switch(subject, _), .. }) => holds_data(subject.ty),
+        _ => node.quantifier().is_some_and(|it| holds_data(program[it.variable].ty)),
+    }
+}
+
 /// Whether a node of a routine can change what happens after that routine.
 fn has_effect(program: &Program, node: Node) -> bool {
     let Node::Stmt(stmt) = node else { return false };
@@ -107,15 +124,7 @@ impl<'a> Checker<'a> {
     }
 
     fn look(&self, node: Node) -> Option<u32> {
-        let looks = match node {
-            Node::Expr(Expr { kind: ExprKind::Binary(_, operands), .. }) => {
-                operands.iter().any(|it| self.holds_data(it.ty))
-            }
-            Node::Stmt(Stmt { kind: StmtKind::Switch(subject, _), .. }) => {
-                self.holds_data(subject.ty)
-            }
-            _ => node.quantifier().is_some_and(|it| self.holds_data(self.program[it.variable].ty)),
-        };
+        let looks = compares(self.program, self.signature, node);
         looks.then(|| node.line()).or_else(|| self.looks[node.call()?.routine.0])
     }
 

@@ -23,7 +23,7 @@ pub fn signature(program: &Program) -> Result<Signature, Refusal> {
     check_stores(program)?;
     let storing = routines_with(program, |node| mark_of(program, node) == Some(Mark::Store));
     let initial = *program.values(value).start();
-    Ok(Signature { core, address, value, initial, storing, asymmetry: None })
+    Ok(Signature { core, address, value, initial, storing, checked_values: None, asymmetry: None })
 }
 
 /// The most cores, and the most addresses.

@@ -9,6 +9,9 @@ mod symmetry;
 
 use crate::murphi::{Expr, Node, Program, Refusal, Stmt, StmtKind, TypeId};
 
+/// Each further value multiplies the states by a factor for each place that holds one.
+const MOST_CHECKED_VALUES: usize = 3;
+
 /// What is known of a protocol of the class.
 #[derive(Debug)]
 pub struct Signature {
@@ -19,6 +22,8 @@ pub struct Signature {
     pub initial: i64,
     /// By routine: whether it can mark a store.
     pub storing: Vec<bool>,
+    /// If some check compares values: how many it is tried with.
+    pub checked_values: Option<usize>,
     /// The first line that may tell the values of a scalarset apart.
     pub asymmetry: Option<u32>,
 }
@@ -26,6 +31,8 @@ pub struct Signature {
 pub fn admit(program: &Program) -> Result<Signature, Refusal> {
     let mut signature = marks::signature(program)?;
     data::check(program, &signature)?;
+    signature.checked_values = data::is_compared(program, &signature)
+        .then(|| program.count(signature.value).clamp(2, MOST_CHECKED_VALUES));
     signature.asymmetry = symmetry::first_break(program, &signature);
     Ok(signature)
 }

@@ -26,6 +26,8 @@ pub enum Pass {
     Timely,
     /// The patterns of the model.
     Patterns,
+    /// The model's own checks on values, in the runs that the other monitors leave out too.
+    Values,
 }
 
 /// A name in the product, by which Rumur's output is traced back.
@@ -36,6 +38,8 @@ pub enum Label {
     Site(SiteId),
     /// A core's loads or stores of an address. `None` is any value of a scalarset.
     Access(Mark, Option<i64>, Option<i64>),
+    /// Where cores and addresses are one scalarset: those of the core's own address, or of another.
+    Kin(Mark, bool),
     Cycle,
     /// The arguments of a mark cannot be right. The replay says why.
     Misuse,
@@ -72,7 +76,12 @@ pub fn build(protocol: &Protocol, model: Model, pass: Pass) -> Product {
     let monitor = builder.monitor(model);
     builder.insert(program.first_use.unwrap_or(0), monitor);
     builder.edits.extend(program.replacements.iter().cloned());
-    let last = signature.initial.saturating_add((pass != Pass::Progress).into());
+    let count = match pass {
+        Pass::Progress => 1,
+        Pass::Timely | Pass::Patterns => 2,
+        Pass::Values => signature.checked_values.unwrap_or(2),
+    };
+    let last = signature.initial.saturating_add(count as i64 - 1);
     let values = format!("{}..{last}", signature.initial);
     builder.edits.push((program[signature.value].span.clone(), values));
     builder.rules();
@@ -114,7 +123,7 @@ impl Builder<'_> {
         for (id, rule) in program.rules.iter().enumerate() {
             let picks = match self.pass {
                 Pass::Progress => rule.is_start,
-                Pass::Timely => false,
+                Pass::Timely | Pass::Values => false,
                 Pass::Patterns => nodes(program, &rule.body).any(|node| self.is_storing(node)),
             };
             if picks {

@@ -20,6 +20,7 @@ impl Builder<'_> {
             Pass::Progress => include_str!("progress.m"),
             Pass::Timely => include_str!("timely.m"),
             Pass::Patterns => include_str!("patterns.m"),
+            Pass::Values => include_str!("values.m"),
         };
         let signature = &self.protocol.signature;
         let automaton = model.automaton();
@@ -48,11 +49,20 @@ impl Builder<'_> {
         code.replace('$', RESERVED)
     }
 
-    /// Statements that note each core's access of each address. Under symmetry, any will do.
+    /// Statements that note each core's access of each address. Under symmetry, any will do,
+    /// but no permutation turns a core's own address into another.
     fn covers(&mut self, mark: Mark) -> String {
         let (program, signature) = (&self.protocol.program, &self.protocol.signature);
+        let is_symmetric = |ty| program.is_scalarset(ty) && signature.asymmetry.is_none();
+        let core = signature.core;
+        if core == signature.address && is_symmetric(core) && program.count(core) > 1 {
+            let cover = |is_own| {
+                format!("cover {} ($c = $a) = {is_own};", self.spell(Label::Kin(mark, is_own)))
+            };
+            return [true, false].map(cover).join(" ");
+        }
         let cases = |ty: TypeId, rank: &str| {
-            if program.is_scalarset(ty) && signature.asymmetry.is_none() {
+            if is_symmetric(ty) {
                 return vec![(None, "true".to_owned())];
             }
             let values = program.values(ty).enumerate();

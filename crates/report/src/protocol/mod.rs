@@ -38,6 +38,8 @@ impl Checked<'_> {
         if self.model == Model::Tso && !self.scope.has_fences {
             bounds.push("programs without fences, since none is marked".to_owned());
         }
+        let values = self.scope.checked_values;
+        bounds.extend(values.map(|it| format!("{it} values, for the checks that compare them")));
         let assumed = self.scope.assumptions.iter();
         bounds.extend(assumed.map(|line| format!("the assumption at {}:{line}", self.file)));
         bounds
@@ -67,6 +69,10 @@ impl Checked<'_> {
             }
             Unreached::Cover(name, line) => {
                 (format!("no run reaches the cover{}", quoted(name)), Some(*line))
+            }
+            Unreached::Kin(mark, is_own) => {
+                let whose = if *is_own { "its own" } else { "another core's" };
+                (format!("no run has a {} by a core of {whose} address", mark_name(*mark)), None)
             }
             Unreached::Access(mark, core, address) => {
                 let by = core.as_ref().map(|it| format!(" by core {it}")).unwrap_or_default();
@@ -146,6 +152,7 @@ fn pass_name(pass: Pass) -> &'static str {
         Pass::Progress => "progress",
         Pass::Timely => "timeliness",
         Pass::Patterns => "patterns",
+        Pass::Values => "values",
     }
 }
 

@@ -211,3 +211,40 @@ fn a_limit_is_never_ok() {
         assert_eq!(reason("--memory 60M"), "memory");
     }
 }
+
+#[test]
+fn an_invariant_on_values_is_checked_in_runs_that_the_monitors_leave_out() {
+    // Only a store of the initial value after another one breaks it.
+    let file = File::small()
+        .edit("  memory: array", "  before, memory: array")
+        .edit("memory[a] := 0", "memory[a] := 0; before[a] := 0")
+        .edit(
+            "    memory[b.address] :=",
+            "    before[b.address] := memory[b.address];\n    memory[b.address] :=",
+        )
+        .and("invariant forall a: Address do before[a] != 0 -> memory[a] != 0 end;");
+    assert_eq!(fault(&file, Some("invariant forall")), "assertion");
+    if is_slow() {
+        let holds = File::small().and("invariant forall a: Address do memory[a] = memory[a] end;");
+        let report = holds.report("--model tso", "ok");
+        assert_eq!(report["bounds"][2], "2 values, for the checks that compare them");
+        let three = File::small().edit("Value: 0..1", "Value: 0..9").and(
+            "invariant forall a: Address do forall b: Address do
+               memory[a] = 0 | memory[b] = 0 | memory[a] = memory[b] end end;",
+        );
+        assert_eq!(fault(&three, Some("invariant forall")), "assertion");
+    }
+}
+
+#[test]
+fn cores_that_touch_only_their_own_addresses_are_inconclusive() {
+    let shared = File::new(
+        &File::small().edit("  Address: scalarset(2);", "").text.replace("Address", "Core"),
+    );
+    if is_slow() {
+        shared.report("--model tso", "ok");
+    }
+    let own = shared.edit("\"load\" true", "\"load\" a = c");
+    let unreached = own.report("--model tso", "inconclusive")["unreached"].clone();
+    assert_eq!(unreached[0]["message"], "no run has a load by a core of another core's address");
+}
