@@ -3,15 +3,14 @@
 //! One that goes wrong, as by reading through a null pointer, counts unless its known values rule out
 //! the outcome. The access that has no address is left out.
 
-use crate::Node;
 use crate::candidate::Candidate;
 use crate::routes::{self, Route, Routes};
 use crate::skeleton::{Skeleton, Vocabulary};
+use crate::{Behaviour, Behaviours, Node};
 use graph::{EventId, Relation};
-use litmus::{Address, Program, Size, State};
+use litmus::{Address, Program, Size};
 use model::{Given, Input};
 use source::Diagnostic;
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// The accesses and fences of one route for each thread.
@@ -76,7 +75,7 @@ struct Lister<'p> {
     program: &'p Program,
     vocabulary: &'p Vocabulary<'p>,
     routes: &'p Routes<'p>,
-    expected: Option<&'p BTreeSet<State>>,
+    expected: Option<&'p Behaviours>,
     stop: &'p dyn Fn() -> bool,
     found: Candidates,
     count: usize,
@@ -89,14 +88,14 @@ impl Candidates {
     /// The most that a test may have.
     pub const MOST: usize = 200_000;
 
-    /// If there are `expected` states, the outcome is any other state. Once `stop` has held, some
-    /// candidates may be missing.
+    /// Those with an `expected` behaviour are left out. If the test names no outcome, all others have
+    /// it. Once `stop` has held, some candidates may be missing.
     ///
     /// # Errors
     /// There are too many, or the test has locks, barriers for threads, or accesses of mixed sizes.
     pub fn of(
         program: &Program,
-        expected: Option<&BTreeSet<State>>,
+        expected: Option<&Behaviours>,
         stop: &dyn Fn() -> bool,
     ) -> Result<Candidates, Diagnostic> {
         let (routes, vocabulary) = (&routes::routes(program, true)?, &Vocabulary::of(program));
@@ -108,6 +107,11 @@ impl Candidates {
         let mut lister = Lister { program, vocabulary, routes, expected, stop, found, count: 0 };
         lister.choose_routes(&mut vec![&routes.initial])?;
         Ok(lister.found)
+    }
+
+    /// How many there are.
+    pub fn count(&self) -> usize {
+        self.outlines.iter().map(|it| it.choices.len()).sum()
     }
 
     fn too_many(file: &str) -> Diagnostic {
@@ -155,7 +159,7 @@ impl<'p> Lister<'p> {
             return Ok(());
         }
         let skeleton = Skeleton::new(program, self.vocabulary, routes)?;
-        let is_choosy = skeleton.cut().is_none() && self.expected.is_none();
+        let is_choosy = skeleton.cut().is_none() && !program.condition.is_void();
         let wanted = is_choosy.then(|| crate::decisive(&program.condition));
         let Some(candidate) = Candidate::new(skeleton, &self.routes.cells, wanted) else {
             return Ok(());
@@ -174,10 +178,7 @@ impl<'p> Lister<'p> {
     }
 
     fn is_expected(&self, candidate: &mut Candidate) -> bool {
-        self.expected.is_some_and(|states| {
-            let values: Option<Vec<_>> = candidate.values.observed().iter().copied().collect();
-            values.is_some_and(|it| states.contains(&self.program.condition.state(&it)))
-        })
+        self.expected.is_some_and(|all| all.contains(&Behaviour::of(candidate)))
     }
 
     fn choose_sources(&mut self, draft: &mut Draft, next: usize) -> Result<(), Diagnostic> {

@@ -3,7 +3,7 @@
 use crate::candidate::Candidate;
 use crate::search::Problem;
 use crate::tree::{Place, Tree};
-use crate::{Outcome, Picture, Show};
+use crate::{Behaviours, Outcome, Picture, Show};
 use litmus::Value;
 use model::{Mark, Stop};
 use rustc_hash::FxHashMap;
@@ -19,6 +19,7 @@ pub(crate) struct Findings {
     marks: Vec<Mark>,
     /// Sorted.
     pictures: Vec<(Place, Picture)>,
+    pub behaviours: Behaviours,
     pub cut: Option<(Place, String)>,
     pub failure: Option<(Place, Diagnostic)>,
     pub survivor: Option<(Place, Picture, Option<Stop>)>,
@@ -95,6 +96,7 @@ impl Findings {
 
     pub fn merge(&mut self, other: Findings, problem: &Problem) {
         self.states.extend(other.states);
+        self.behaviours.extend(other.behaviours);
         self.counts = [0, 1].map(|holds| self.counts[holds] + other.counts[holds]);
         other.marks.into_iter().for_each(|mark| self.mark(mark));
         self.pictures.extend(other.pictures);

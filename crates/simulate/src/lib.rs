@@ -4,6 +4,7 @@
 //! compiled. `search` then chooses a write for each read (`sources`) and all that the model's
 //! `with`s leave open, and keeps the values up to date (`values`). docs/simulation.md has the design.
 
+mod behaviour;
 mod candidate;
 mod candidates;
 mod cores;
@@ -18,6 +19,7 @@ mod stage;
 mod tree;
 mod values;
 
+pub use behaviour::{Behaviour, Behaviours};
 pub use candidates::{Candidates, Choice, Operation, Outline};
 pub use cores::Spare;
 pub use outcome::*;
@@ -26,7 +28,6 @@ use findings::Findings;
 use litmus::{Condition, Program, Quantifier};
 use model::{Cat, Position, Stop};
 use search::{Goal, Problem, Search};
-use skeleton::Vocabulary;
 use source::Diagnostic;
 use std::cell::RefCell;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -42,14 +43,21 @@ pub fn run(
     options: &Options,
     stop: &AtomicBool,
 ) -> Result<Option<Outcome>, Diagnostic> {
-    let routes = routes::routes(program, options.keeps_stray_reads)?;
-    let problem = Problem { program, cat, options, vocabulary: Vocabulary::of(program), routes };
+    let problem = Problem::new(program, cat, options)?;
     let mut outcome = find(&problem, Goal::Executions, stop)?.into_outcome(&problem);
     let deciding = if decisive(&program.condition) { outcome.satisfying } else { outcome.others };
     if options.why && deciding == 0 {
         outcome.why = Some(why(&problem, stop)?);
     }
     Ok(Some(outcome).filter(|_| !stop.load(Relaxed)))
+}
+
+/// The behaviours that a model allows and that have the test's outcome, or all if it names none.
+pub fn behaviours(program: &Program, cat: &Cat) -> Result<Behaviours, Diagnostic> {
+    let effort = if program.condition.is_void() { Effort::All } else { Effort::Witnesses };
+    let options = &Options { effort, keeps_stray_reads: true, ..Options::default() };
+    let problem = Problem { lists_behaviours: true, ..Problem::new(program, cat, options)? };
+    Ok(find(&problem, Goal::Executions, &AtomicBool::new(false))?.behaviours)
 }
 
 /// The value of the proposition for which one execution decides the condition.

@@ -6,11 +6,11 @@
 
 use crate::candidate::Candidate;
 use crate::findings::Findings;
-use crate::routes::{Route, Routes};
+use crate::routes::{self, Route, Routes};
 use crate::skeleton::{Skeleton, Vocabulary};
 use crate::stage::{Decision, Stage};
 use crate::tree::{Halt, Tree};
-use crate::{Options, picture};
+use crate::{Behaviour, Options, picture};
 use graph::EventId;
 use litmus::{Ending, Program};
 use model::{Cat, Choice, Chosen, Circuit, Events, Input, Mark, Part, Position};
@@ -35,6 +35,20 @@ pub(crate) struct Problem<'p> {
     pub options: &'p Options,
     pub vocabulary: Vocabulary<'p>,
     pub routes: Routes<'p>,
+    /// Whether the behaviour of each execution is wanted too.
+    pub lists_behaviours: bool,
+}
+
+impl<'p> Problem<'p> {
+    pub fn new(
+        program: &'p Program,
+        cat: &'p Cat,
+        options: &'p Options,
+    ) -> Result<Self, Diagnostic> {
+        let routes = routes::routes(program, options.keeps_stray_reads)?;
+        let vocabulary = Vocabulary::of(program);
+        Ok(Problem { program, cat, options, vocabulary, routes, lists_behaviours: false })
+    }
 }
 
 /// One worker.
@@ -319,6 +333,9 @@ impl Descent<'_, '_> {
         }
         if let Some(error) = self.refusal(cat) {
             return Err(self.search.fail(error));
+        }
+        if self.search.problem.lists_behaviours {
+            self.search.findings.behaviours.insert(Behaviour::of(&mut self.candidate));
         }
         let holds = self.search.findings.count(&mut self.candidate, &self.marks);
         let Search { findings, problem, tree, .. } = &*self.search;

@@ -17,6 +17,9 @@ impl Trials<'_> {
 
     fn trial(&self, trial: &Trial) -> Value {
         let mut object = json!({"file": trial.file, "allowed": trial.is_allowed, "observable": trial.is_observable()});
+        if trial.is_partial {
+            object["partial"] = true.into();
+        }
         trial.variant.iter().for_each(|it| object["variant"] = it.split(',').collect());
         trial.compiled.iter().for_each(|it| object["isa_allowed"] = it.is_allowed.into());
         trial.blame().iter().for_each(|&it| object["blame"] = it.into());

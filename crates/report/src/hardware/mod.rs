@@ -21,6 +21,8 @@ pub struct Trial {
     pub variant: Option<String>,
     /// Whether the model allows the outcome.
     pub is_allowed: bool,
+    /// Whether the outcome is narrowed to its forbidden executions, since the design shows one.
+    pub is_partial: bool,
     /// What the design does.
     pub finding: Finding,
     /// The axioms that forbid the outcome, if they were looked for.
@@ -57,6 +59,8 @@ pub enum Standing {
     Allowed,
     /// Forbidden and unobservable.
     Forbidden,
+    /// No execution has the outcome, whatever the model and the design.
+    Void,
 }
 
 impl Standing {
@@ -84,6 +88,7 @@ impl Standing {
             Standing::Stricter => "stricter than needed",
             Standing::Allowed => "allowed and observable",
             Standing::Forbidden => "forbidden and unobservable",
+            Standing::Void => "nothing to run",
         }
     }
 }
@@ -95,7 +100,10 @@ impl Trial {
     }
 
     fn standing(&self) -> Standing {
-        Standing::of(self.is_allowed, self.is_observable())
+        match self.finding {
+            Finding::Impossible => Standing::Void,
+            _ => Standing::of(self.is_allowed, self.is_observable()),
+        }
     }
 
     /// For a bug in a compiled test.
@@ -118,7 +126,7 @@ pub enum Verdict {
     Violation,
     /// None of those that ran is, but some were refused.
     Refused,
-    /// None so far is, but a limit or the default bound on loops has cut the run.
+    /// None so far is, but a limit or the default bound on loops has cut the run; or nothing ran.
     Inconclusive,
 }
 
@@ -150,7 +158,7 @@ impl Trials<'_> {
             Verdict::Violation
         } else if !self.refusals.is_empty() {
             Verdict::Refused
-        } else if self.cut.is_some() || self.looping().is_some() && self.unroll.is_none() {
+        } else if self.doubt().is_some() {
             Verdict::Inconclusive
         } else {
             Verdict::Ok
@@ -180,7 +188,7 @@ impl Trials<'_> {
             )
         });
         let impossible = count(&|it| matches!(it.finding, Finding::Impossible)).map(|(_, names)| {
-            format!("nothing was run for {names}: it names no outcome, or none that the reads can have")
+            format!("nothing was run for {names}: the reads cannot have its outcome, or it names none and the model forbids none")
         });
         let hides = |trial: &Trial, layer, is_wrong: bool| is_wrong && trial.blame() != Some(layer);
         let mapping = |it: &Trial| {

@@ -20,7 +20,12 @@ impl Trials<'_> {
                 format!("{message} after {}. {advice}", counted(self.trials.len() as u64, "test")),
             ));
         }
-        let trial = self.looping().filter(|_| self.unroll.is_none())?;
+        let Some(trial) = self.looping().filter(|_| self.unroll.is_none()) else {
+            let is_void =
+                self.refusals.is_empty() && self.count(Standing::Void) == self.trials.len() as u64;
+            let message = "nothing was run, since no test has an execution with its outcome. Check the conditions";
+            return is_void.then(|| ("nothing-run", message.to_owned()));
+        };
         let label = trial.cut.as_deref()?;
         Some((
             "unroll",
@@ -66,6 +71,9 @@ impl Trials<'_> {
         });
         page.blank();
         page.line(BAD, &format!("{}{}", trial.name(), blame.unwrap_or_default()));
+        if trial.is_partial {
+            page.line(PLAIN, "The model allows the test's outcome, but not with the values below.");
+        }
         let lines = |text: &str| Vec::from_iter(text.trim().lines().map(String::from));
         trial.litmus.iter().for_each(|it| page.section("The test", &lines(it)));
         trial.compiled.iter().for_each(|it| page.section("Compiled", &lines(&it.litmus)));
@@ -116,6 +124,9 @@ impl Trials<'_> {
         page.blank();
         for (standing, title) in Standing::TITLES {
             page.line(PLAIN, &format!("{title}: {}", grouped(self.count(standing))));
+        }
+        if let count @ 1.. = self.count(Standing::Void) {
+            page.line(PLAIN, &format!("Nothing to run: {}", grouped(count)));
         }
         for layer in ["mapping", "design"] {
             let count = self.trials.iter().filter(|it| it.blame() == Some(layer)).count();

@@ -176,8 +176,13 @@ fn transition_system(
         }
         (None, Some(path)) => {
             let path = source.beside(path);
-            let system = btor::parse(&path.to_string_lossy(), &read(FileKind::Btor2, &path)?)?;
-            return Ok(Loaded { system, ..Loaded::default() });
+            let text = read(FileKind::Btor2, &path)?;
+            let system = btor::parse(&path.to_string_lossy(), &text)?;
+            let is_bad =
+                |it: &str| !it.starts_with(';') && it.split_whitespace().nth(1) == Some("bad");
+            let doubt = (text.lines().any(is_bad))
+                .then(|| "the design has `bad` properties, which are not checked".to_owned());
+            return Ok(Loaded { system, doubts: Vec::from_iter(doubt), ..Loaded::default() });
         }
         _ => return Err(source.refuse("give the design either as `[verilog]` or as `btor2`")),
     };

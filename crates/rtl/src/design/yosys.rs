@@ -219,6 +219,7 @@ pub fn translate(
          setattr -set keep 1 i:* {kept}
          delete -output o:*
          delete t:$print
+         select -write assertions.txt t:$assert r:FLAVOR=assert
          chformal -assert -cover -live -fair -remove
          read_verilog buffer.v
          insbuf -buf weakmem_buffer A Y
@@ -244,7 +245,9 @@ pub fn translate(
     let implicit = log.lines().filter(|it| it.ends_with("is implicitly declared.")).unique();
     let doubts = implicit
         .map(|it| format!("{} If nothing drives it, it is free", it.replace("Warning: ", "")));
-    let doubts = doubts.chain(unused_macros(source, verilog, tools)).collect();
+    let assertions = (!scratch.read("assertions.txt")?.trim().is_empty())
+        .then(|| "the Verilog has assertions, which are not checked".to_owned());
+    let doubts = doubts.chain(assertions).chain(unused_macros(source, verilog, tools)).collect();
     Ok(Translation { btor2: scratch.read("design.btor2")?, clock, sizes, doubts })
 }
 

@@ -11,6 +11,7 @@
 //! # Ok::<(), weakmem::Diagnostic>(())
 //! ```
 
+mod outcome;
 pub mod rtl;
 mod stack;
 mod template;
@@ -21,12 +22,11 @@ pub use template::{Template, Variant};
 pub use uarch::{Finding, Graph, examine, forbidding};
 pub use uspec::Design;
 
-use crate::simulator::{self, Effort, Quantifier, Setup, Simulator, Spare};
+use crate::simulator::{self, Effort, Setup, Simulator};
 use crate::{Diagnostic, FileKind};
-use litmus::{Architecture, State};
-use std::collections::{BTreeMap, BTreeSet};
+use outcome::Outcome;
+use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, PoisonError};
 
 /// Says whether to give up. Once it has said so, no result means anything.
@@ -47,6 +47,8 @@ pub struct Case {
     pub test: uspec::Test,
     /// By the label of a `.test` file, or else by the model.
     pub is_allowed: bool,
+    /// If the outcome is allowed: those of its executions that the model forbids all the same.
+    pub forbidden: Option<uspec::Test>,
     /// The label of a loop that was cut at its bound, so that executions may be missing.
     pub cut: Option<String>,
 }
@@ -62,7 +64,11 @@ impl Case {
         explains: bool,
         stop: Stop,
     ) -> Result<Option<Trial>, Diagnostic> {
-        let Some(finding) = examine(design, &self.test, stop)? else { return Ok(None) };
+        let part = self.forbidden.as_ref().map(|it| examine(design, it, stop)).transpose()?;
+        let bug = part.flatten().filter(|it| matches!(it, Finding::Observable(_)));
+        let is_partial = bug.is_some();
+        let finding = if is_partial { bug } else { examine(design, &self.test, stop)? };
+        let Some(finding) = finding else { return Ok(None) };
         let axioms = match finding {
             Finding::Unobservable if !explains => None,
             Finding::Observable(_) | Finding::Impossible => None,
@@ -74,7 +80,8 @@ impl Case {
         let trial = Trial {
             file,
             variant: None,
-            is_allowed,
+            is_allowed: is_allowed && !is_partial,
+            is_partial,
             finding,
             why,
             cut,
@@ -140,11 +147,11 @@ impl Loader {
             &simulator::read(FileKind::UarchTest, path)?,
         )?;
         self.doubt(design.doubts(&test));
-        Ok(Case { test, is_allowed: label != uspec::Label::Forbidden, cut: None })
+        Ok(Case { test, is_allowed: label != uspec::Label::Forbidden, forbidden: None, cut: None })
     }
 
     /// The outcome of a litmus test is what satisfies its `exists`, or breaks its `forall`. That of
-    /// one with no condition is any state that the model forbids.
+    /// one with no condition is any execution that the model forbids.
     ///
     /// # Errors
     /// As for [`Self::read`].
@@ -154,28 +161,17 @@ impl Loader {
         design: &Design,
         stop: Stop,
     ) -> Result<Case, Diagnostic> {
-        let (is_allowed, expected) = self.judge(test)?;
-        let candidates = self.languages.candidates(test, expected.as_ref(), stop)?;
-        let test = uarch::lower(&test.file, &candidates, design)?;
-        self.doubt(candidates.warnings.into_iter().chain(design.doubts(&test)));
-        Ok(Case { test, is_allowed, cut: candidates.cut })
+        let outcome = self.judge(test, &self.languages, stop)?;
+        let part = self.forbidden_part(test, (&self.languages, &outcome), stop)?;
+        let forbidden = part.map(|it| uarch::lower(&test.file, &it, design)).transpose()?;
+        Ok(Case { forbidden, ..self.case(&test.file, outcome, design)? })
     }
 
-    /// Whether the outcome is allowed, as every one is by a race; and with no condition, what is.
-    fn judge(&self, test: &litmus::Test) -> Result<(bool, Option<BTreeSet<State>>), Diagnostic> {
-        let is_language =
-            matches!(test.architecture, Architecture::C | Architecture::OpenCl | Architecture::Ptx);
-        let run = |simulator: &Simulator| {
-            let simulation = simulator.run(test, None, &Spare::new(0), &AtomicBool::new(false));
-            simulation.map(|it| it.expect("nothing stops it"))
-        };
-        let simulation = run(if is_language { &self.languages } else { &self.processors })?;
-        if simulation.condition.is_void() {
-            return Ok((simulation.bad, Some(run(&self.languages)?.outcome.states)));
-        }
-        let (outcome, is_universal) =
-            (simulation.outcome, simulation.condition.quantifier == Quantifier::Forall);
-        let witnesses = if is_universal { outcome.others } else { outcome.satisfying };
-        Ok((simulation.bad || witnesses > 0, None))
+    /// With the outcome as one.
+    fn case(&self, file: &str, outcome: Outcome, design: &Design) -> Result<Case, Diagnostic> {
+        let Outcome { candidates, is_allowed, .. } = outcome;
+        let test = uarch::lower(file, &candidates, design)?;
+        self.doubt(design.doubts(&test));
+        Ok(Case { test, is_allowed, forbidden: None, cut: candidates.cut })
     }
 }

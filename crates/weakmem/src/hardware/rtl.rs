@@ -36,13 +36,19 @@ pub fn try_on(
     settings: Settings,
     stop: Stop,
 ) -> Result<Option<Trial>, Diagnostic> {
-    let Case { test, is_allowed, cut } = case;
+    let Case { test, is_allowed, forbidden, cut } = case;
     if let Some(label) = cut {
         return Err(Diagnostic::at(
             test.file,
             0,
             format!("the loop at {label} is not supported on RTL"),
         ));
+    }
+    if let Some(part) = forbidden {
+        let finding = ::rtl::check(design, &part, false, settings, stop)?;
+        if let Some(finding) = finding.filter(|it| it.is_observable) {
+            return Ok(Some(Trial { file: test.file, is_allowed: false, finding }));
+        }
     }
     let finding = ::rtl::check(design, &test, is_allowed, settings, stop)?;
     Ok(finding.map(|finding| Trial { file: test.file, is_allowed, finding }))

@@ -8,6 +8,7 @@ use crate::comparison::Mapping;
 use crate::simulator::{Dialect, Setup, Simulator};
 use crate::{Diagnostic, Location};
 use litmus::{Architecture, Test};
+use simulate::Candidates;
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
@@ -107,30 +108,23 @@ impl<'d> Stack<'d> {
                 "a mapping compiles only C11, without the kernel's primitives or the variant normw";
             return Err(Diagnostic::at(file, 1, message));
         }
-        let (is_allowed, expected) = self.language.judge(&test)?;
-        let (candidates, mut forms) =
-            (self.compiler.candidates(&test, expected.as_ref(), stop)?, Forms::default());
-        self.language.doubt(candidates.warnings.iter().cloned());
-        for outline in &candidates.outlines {
-            for choice in &outline.choices {
-                for text in self.mapping.compile(file, outline, choice)? {
-                    let Some(trial) = self.run_compiled(file, &text, stop)? else {
-                        return Ok(None);
-                    };
-                    forms.add(trial, text);
-                }
-            }
-        }
+        let outcome = self.language.judge(&test, &self.compiler, stop)?;
+        let part = self.language.forbidden_part(&test, (&self.compiler, &outcome), stop)?;
+        let part = part.map(|it| self.forms(file, &it, stop)).transpose()?;
+        let bug = part.filter(|it| it.best.as_ref().is_some_and(|best| best.0.is_observable()));
+        let is_partial = bug.is_some();
+        let forms = bug.map_or_else(|| self.forms(file, &outcome.candidates, stop), Ok)?;
         let (finding, why, compiled) = forms.finish();
         let (litmus, variant) =
             (Some(variant.text), Some(variant.orders.join(",")).filter(|it| !it.is_empty()));
         let trial = Trial {
             file: file.clone(),
             variant,
-            is_allowed,
+            is_allowed: outcome.is_allowed && !is_partial,
+            is_partial,
             finding,
             why,
-            cut: candidates.cut,
+            cut: outcome.candidates.cut,
             litmus,
             compiled,
         };
@@ -140,6 +134,22 @@ impl<'d> Stack<'d> {
     /// What looks like a mistake in the tests so far.
     pub fn doubts(&self) -> Vec<Diagnostic> {
         [self.language.doubts(), self.instruction_set.doubts()].concat()
+    }
+
+    /// Some are missing if `stop` holds.
+    fn forms(&self, file: &str, candidates: &Candidates, stop: Stop) -> Result<Forms, Diagnostic> {
+        let mut forms = Forms::default();
+        for outline in &candidates.outlines {
+            for choice in &outline.choices {
+                for text in self.mapping.compile(file, outline, choice)? {
+                    let Some(trial) = self.run_compiled(file, &text, stop)? else {
+                        return Ok(forms);
+                    };
+                    forms.add(trial, text);
+                }
+            }
+        }
+        Ok(forms)
     }
 
     fn run_compiled(
@@ -153,7 +163,10 @@ impl<'d> Stack<'d> {
             return Ok(Some(trial.clone()));
         }
         let test = Test::parse(&format!("{file}, compiled"), text)?;
-        let trial = self.instruction_set.lower(&test, self.design, stop)?.try_on(
+        // It names all that the source can tell, so the blame rests on its outcome as one.
+        let loader = &self.instruction_set;
+        let outcome = loader.judge(&test, &loader.languages, stop)?;
+        let trial = loader.case(&test.file, outcome, self.design)?.try_on(
             self.design,
             self.explains,
             stop,

@@ -39,9 +39,8 @@ pub use variants::add_variant;
 use litmus::executable::Executable;
 use litmus::{Macros, Program, Settings};
 use models::{Loaded, Models};
-use simulate::{Candidates, Options};
+use simulate::{Behaviours, Candidates, Options};
 use source::{Diagnostic, FileKind};
-use std::collections::BTreeSet;
 use std::sync::atomic::AtomicBool;
 
 /// Runs tests under one [`Setup`], from any number of threads, and reads each model once. Models
@@ -106,13 +105,19 @@ impl Simulator {
     pub(crate) fn candidates(
         &self,
         test: &Test,
-        expected: Option<&BTreeSet<State>>,
+        expected: Option<&Behaviours>,
         stop: &dyn Fn() -> bool,
     ) -> Result<Candidates, Diagnostic> {
         let model = self.models.get(&self.setup, test, &self.variants(test)?)?;
         let names = &Candidates::RELATIONS.map(String::from).into();
         let settings = Settings { registers: false, names, ..self.settings(&model) };
         Candidates::of(&test.program(&settings)?, expected, stop)
+    }
+
+    /// Those with a test's outcome that its model allows.
+    pub(crate) fn behaviours(&self, test: &Test) -> Result<Behaviours, Diagnostic> {
+        let model = self.models.get(&self.setup, test, &self.variants(test)?)?;
+        simulate::behaviours(&test.program(&self.settings(&model))?, &model.cat)
     }
 
     /// A test's model, in the form that is compiled for a search over all tests.

@@ -235,3 +235,35 @@ fn a_bad_test_does_not_keep_the_others_from_running() {
         (&"mp.litmus".into(), &1.into())
     );
 }
+
+#[test]
+fn an_allowed_execution_does_not_hide_a_forbidden_one_with_the_same_outcome() {
+    for condition in ["exists (1:EBX=0)", "forall (1:EAX=1 /\\ 1:EBX=1)", "exists (x=1)", ""] {
+        let test = PASSING.replace("exists (1:EAX=1 /\\ 1:EBX=0)", condition);
+        let bench = Bench::with(&[("mp.litmus", &test)]);
+        let good = &bench.tests("uarch uarch/store-buffer.uarch mp.litmus")[0];
+        assert!(good["allowed"] == !condition.is_empty() && good["allowed"] == good["observable"]);
+        let bugs = bench.bugs("uarch uarch/store-buffer-buggy.uarch mp.litmus");
+        assert_eq!(bugs[0]["partial"] == true, !condition.is_empty(), "{condition}");
+    }
+}
+
+#[test]
+fn which_of_two_equal_writes_a_read_sees_is_no_bug() {
+    let test = "X86 t\n{ }\n P0 ;\n MOV [x],$1 ;\n MOV EAX,[x] ;\n MOV [x],$1 ;\nexists (0:EAX=1)";
+    let future = "Axiom \"a\": exists microop \"r\", exists microop \"w\", ProgramOrder r w /\\ IsRead r /\\ SameData r w.";
+    let bench = Bench::with(&[("t.litmus", test), ("d.uarch", future)]);
+    let test = &bench.tests("uarch d.uarch t.litmus")[0];
+    assert!(test["allowed"] == true && test["observable"] == true);
+}
+
+#[test]
+fn a_test_with_nothing_to_run_is_counted_apart_and_alone_is_inconclusive() {
+    let bench =
+        Bench::with(&[("mp.litmus", PASSING), ("no.litmus", &PASSING.replace("EAX=1", "EAX=7"))]);
+    let run = bench.run("uarch uarch/store-buffer.uarch no.litmus --json");
+    assert_eq!((run.status, &run.json()["reason"]), (Some(3), &"nothing-run".into()));
+    let run = bench.run("uarch uarch/store-buffer.uarch no.litmus mp.litmus");
+    let counts = ["Forbidden and unobservable: 1\n", "Nothing to run: 1\n"];
+    assert!(run.status == Some(0) && counts.iter().all(|it| run.stdout.contains(it)), "{run:?}");
+}

@@ -149,3 +149,18 @@ fn every_compiled_form_counts_for_the_blame_and_for_why() {
         .to_string();
     assert!(why.contains("Fence") && why.contains("Locked"), "{why}");
 }
+
+#[test]
+fn a_condition_that_leaves_a_read_open_hides_no_bug() {
+    let test = "C t\n{ }
+        P0(atomic_int *x, atomic_int *y) { atomic_store_explicit(x, 1, memory_order_relaxed); atomic_store_explicit(y, 1, memory_order_release); }
+        P1(atomic_int *x, atomic_int *y) { int r0 = atomic_fetch_add(y, 2); int r1 = atomic_load(x); }
+        exists (1:r1=0)";
+    let bench = Bench::with(&[("t.litmus", test)]);
+    let bugs = |design| {
+        bench.bugs(&format!(
+            "stack --from rc11 --mapping c11-x86 --uarch uarch/{design}.uarch t.litmus"
+        ))
+    };
+    assert!(bugs("store-buffer").is_empty() && blames(&bugs("store-buffer-buggy"), "design"));
+}

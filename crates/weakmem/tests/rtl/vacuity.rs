@@ -76,3 +76,20 @@ fn an_assumption_narrows_the_runs() {
     let copy = Copy::small().edit("design.toml", "cores = 2", drains_at_once);
     assert_eq!(copy.report("SB.litmus", "ok")["tests"][0]["observable"], false);
 }
+
+#[test]
+fn an_allowed_outcome_does_not_hide_its_forbidden_executions() {
+    let no_axioms = "StageName 0 \"Fetch\". StageName 1 \"Execute\". StageName 2 \"Writeback\".
+        StageName 3 \"Memory\". Axiom \"A\": forall microop \"i\", NodeExists (i, Fetch).";
+    let copy = Copy::small().with("quad.uarch", no_axioms).edit("MP.litmus", "1:a0=1 /\\ ", "");
+    assert_eq!(copy.report("MP.litmus", "ok")["tests"][0]["allowed"], true);
+    assert_eq!(faults(&copy.report("MP.litmus -D REORDER", "violation")["tests"][0]), ["outcome"]);
+}
+
+#[test]
+fn assertions_are_said_to_be_left_out() {
+    let copy = Copy::small();
+    assert_eq!(copy.run("CoWR.litmus").stderr, "");
+    let copy = copy.edit("quad.v", "endmodule", "always @(posedge clock) assert (0);\nendmodule");
+    assert!(copy.run("CoWR.litmus").stderr.contains("assertions, which are not checked"));
+}
