@@ -214,6 +214,9 @@ fn misfit(misfit: Misfit) -> String {
         Misfit::Statements => {
             "it has a negated axiom, undefined behaviour, or another choice than that of `co`"
         }
+        Misfit::LooseEnds => {
+            "its `co` does not plainly extend `co0`, which has the initial write first and the final one last"
+        }
         Misfit::Incoherent => "no axiom of it plainly keeps `po-loc | rf | co | fr` acyclic",
         Misfit::NoOrder => {
             "its axioms do not plainly follow from one acyclic union of `rfe`, `co`, `fr` and parts of `po`"

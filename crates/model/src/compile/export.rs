@@ -3,7 +3,7 @@
 use super::symbolic::{Meanings, Origin, STAND_INS, Symbols};
 use super::{Compiler, Purpose};
 use crate::circuit::{Mark, NodeId, Operation, Question, Role, Wire};
-use crate::formula::{Claim, Formula, Selection, Term, TermId};
+use crate::formula::{Claim, Formula, Meaning, Selection, Term, TermId};
 use crate::{Cat, Part};
 use cat::{Property, Span};
 use graph::{EventId, Relation};
@@ -69,14 +69,17 @@ impl<'s> Export<'s> {
                 self.formula.deadness.push(claim);
             }
         }
-        let orders_writes = |term: &Term| match *term {
+        let has_initial = (self.symbols().meanings)("IW") != Some(Meaning::Set { is_empty: true });
+        let is_coherence = |&term: &TermId| match self.formula.terms[term.index()] {
             Term::Chosen(Selection::Order { members, per_location }) => {
-                per_location && self.has_only_writes(members)
+                per_location
+                    && self.has_only_writes(members)
+                    && self.formula.fixes_ends(term, members, has_initial)
             }
             _ => false,
         };
         self.formula.coherence =
-            self.formula.terms.iter().position(orders_writes).map(|it| TermId(it as u32));
+            (0..self.formula.terms.len() as u32).map(TermId).find(is_coherence);
         Some(())
     }
 

@@ -30,7 +30,7 @@ pub(super) enum Origin {
 }
 
 pub(crate) struct Symbols<'s> {
-    meanings: Meanings<'s>,
+    pub(super) meanings: Meanings<'s>,
     pub(super) origins: Vec<(NodeId, Origin)>,
     /// The sets that have been partitioned.
     partitions: Vec<Wire>,

@@ -245,7 +245,7 @@ fn a_variant_that_would_change_the_events_is_refused() {
 #[test]
 fn a_refusal_names_what_is_missing_or_the_axiom_and_its_line() {
     let causal = format!("{COHERENT}acyclic po | rf\n");
-    let rows: [(String, &[&str]); 10] = [
+    let rows: [(String, &[&str]); 11] = [
         (COHERENT.to_owned(), &["thin air", "acyclic po | rf"]),
         (COHERENT.replace("po-loc |", "po | rf\nacyclic"), &["coherent"]),
         ("\"\"\nacyclic po | rf".to_owned(), &["atomic"]),
@@ -255,6 +255,10 @@ fn a_refusal_names_what_is_missing_or_the_axiom_and_its_line() {
         ),
         (format!("{causal}~empty rfe as talks"), &["model.cat:5", "`talks`"]),
         (format!("{causal}with s from linearisations(SC, po)"), &["model.cat:5", "choice"]),
+        (
+            "\"\"\ninclude \"cross.cat\"\nwith co from generate_orders(W, po)\nacyclic po | rf | co".to_owned(),
+            &["model.cat:3", "initial write"],
+        ),
         (format!("{causal}acyclic po; [MFENCE]"), &["model.cat:5", "`MFENCE`"]),
         (format!("{causal}let rec f(r) = f(r; r)\nacyclic f(rf)"), &["model.cat:5", "endless"]),
         (format!("{causal}undefined_unless empty rfe as shy"), &["model.cat:5", "`shy`"]),

@@ -28,6 +28,8 @@ use universe::{Bounds, Set, Universe};
 pub enum Misfit {
     /// It has a `with` other than that of `co`, a negated axiom, or undefined behaviour.
     Statements,
+    /// Its `co` was not seen to start with the initial write and end with the final one.
+    LooseEnds,
     /// No axiom was seen to keep `po-loc | rf | co | fr` acyclic.
     Incoherent,
     /// No one acyclic relation was seen to imply all its other axioms.
@@ -92,6 +94,8 @@ impl Shape {
             matches!(Vec::from_iter(choices)[..], [Term::Chosen(Selection::Order { .. })]);
         if !has_only_co || !races.is_empty() || axioms.iter().any(|it| it.negated) {
             return Err(Misfit::Statements);
+        } else if self.formula.coherence.is_none() {
+            return Err(Misfit::LooseEnds);
         }
         let read = |has: &dyn Fn(Pair) -> bool| {
             Reading::new(&self.formula, &self.names, Universe::new(has))

@@ -94,7 +94,7 @@ impl Names {
     pub fn meaning(&self, name: &str) -> Option<Meaning> {
         match (name, self.sets.get(name), self.links.get(name)) {
             ("FW", ..) => Some(Meaning::Set { is_empty: false }),
-            ("pco", ..) => Some(Meaning::Relation { is_empty: true }),
+            ("pco", ..) => Some(Meaning::Relation { is_empty: false }),
             _ if structure(name).is_some() => Some(Meaning::Relation { is_empty: false }),
             (_, Some(events), _) => Some(Meaning::Set { is_empty: events.is_empty() }),
             (_, _, links) => links.map(|it| Meaning::Relation { is_empty: it.is_empty() }),
@@ -105,6 +105,9 @@ impl Names {
         if name == "FW" {
             let may = universe.set(|it| it.turn == Turn::Same && it.from.writes());
             return Bounds { must: universe.set(|_| false), may };
+        } else if name == "pco" {
+            let may = universe.set(|it| it.age.is_older() && it.from.writes() && it.to.writes());
+            return Bounds { must: &may & &universe.set(|it| it.from == Event::Initial), may };
         }
         Bounds::exact(match (structure(name), self.sets.get(name), self.links.get(name)) {
             (Some(has), ..) => universe.set(has),

@@ -97,3 +97,19 @@ fn a_cat_file_of_another_shape_judges_short_traces_and_refuses_long_ones() {
         }
     });
 }
+
+#[test]
+fn a_cat_file_gets_a_table_only_if_its_coherence_order_has_both_ends() {
+    with_a_deep_stack(|| {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("m.cat");
+        let stale = Trace::parse("t", "0: v0 := 1\n0: v0 == 0").unwrap();
+        for (base, is_loose) in [("loc & (W \\ FW) * FW", true), ("co0", false), ("pco", false)] {
+            let head = format!("include \"cross.cat\"\nwith co from generate_orders(W, {base})");
+            std::fs::write(&path, head + "\nacyclic po | rf | co | (rf^-1; co)").unwrap();
+            let judge = judge(path.to_str().unwrap());
+            assert_eq!(judge.allows(&stale, &|| false), Ok(Some(is_loose)), "{base}");
+            assert_eq!(judge.allows(&long_trace(), &|| false).is_err(), is_loose, "{base}");
+        }
+    });
+}

@@ -25,6 +25,9 @@ pub(super) struct Token {
 
 const OTHER_CHOICE: &str = "a choice of something other than the coherence order";
 
+const OTHER_START: &str =
+    "a coherence order that need not start with the initial write, as `co0` does";
+
 impl<'s> Reader<'s, '_> {
     pub(super) fn locations(&mut self, events: Value<'s>, span: Span) -> Read<Value<'s>> {
         Ok(match self.set(events, span)? {
@@ -62,6 +65,13 @@ impl<'s> Reader<'s, '_> {
         };
         self.has_coherence = true;
         let pairs = universe.relation("loc").expect("it is predefined").between(events, events);
+        // Programs have no other executions, so the model must not allow any.
+        let starts = pairs.between(universe.initial, !universe.initial);
+        let given = self.terms.within(known, &starts);
+        let has_starts = |&it: &Term| self.terms.guard(it).is_some_and(|it| starts.is_within(it));
+        if !starts.is_empty() && !self.terms.alternatives(given).iter().any(has_starts) {
+            return Err(Failure::Unreadable(span, OTHER_START));
+        }
         let (co, known) = (self.terms.link(Base::Co), self.terms.plus(known));
         let (co, known) = (self.terms.within(co, &pairs), self.terms.within(known, &pairs));
         // A total order has a pair unless it has the inverse.

@@ -2,6 +2,8 @@
 //!
 //! A set is held as its identity relation, as in a circuit.
 
+mod ends;
+
 pub use crate::circuit::Operation;
 pub use cat::Property;
 
@@ -77,7 +79,8 @@ pub struct Formula {
     pub deadness: Vec<Claim>,
     /// Each holds of an execution with a data race, or with other undefined behaviour.
     pub races: Vec<Claim>,
-    /// The first choice that orders writes location by location.
+    /// The first choice that orders writes location by location, and that an axiom makes start with
+    /// the initial write and end with the final one. So it stands for the `co` of an execution.
     pub coherence: Option<TermId>,
 }
 
