@@ -15,10 +15,11 @@ mod mapping;
 mod picker;
 mod question;
 mod search;
+mod sequels;
 mod test;
 
 pub use judge::Model;
 pub use language::{Instruction, Kind, Language};
 pub use mapping::Mapping;
-pub use question::{Question, Restrictions};
+pub use question::{Difference, Question, Restrictions};
 pub use search::{Amount, Found, Outcome, Settings, search};

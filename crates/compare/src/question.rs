@@ -20,16 +20,31 @@ pub struct Restrictions {
 }
 
 /// The other side of a mapping.
+#[derive(Clone)]
 pub(crate) struct Target<'m> {
-    pub mapping: &'m Mapping,
+    pub mapping: Mapping,
     pub table: Table,
     /// With none, the cache machine runs the tests.
     pub judge: Option<Judge<'m>>,
 }
 
+/// What the two sides differ in, on a test.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Difference {
+    /// One allows an outcome that the other forbids.
+    #[default]
+    Outcome,
+    /// Only the allowing side has a race, by which it allows anything.
+    Race,
+}
+
 /// Is there a test with no race whose outcome one model forbids, and others allow of it or of its
 /// compiled form?
+#[derive(Clone)]
 pub struct Question<'m> {
+    pub(crate) difference: Difference,
+    /// Whether the target is the source after one step, and not the user's.
+    pub(crate) is_about_steps: bool,
     pub(crate) space: Space,
     pub(crate) forbidding: Judge<'m>,
     pub(crate) allowing: Vec<Judge<'m>>,
@@ -178,7 +193,12 @@ impl<'m> Question<'m> {
         let mut judges = judges(&sources, mapping.from, 0)?;
         let forbidding = judges.pop().expect("each model has a judge");
         let restrictions = Restrictions { has_free_fences: false, ..restrictions.clone() };
-        Question::new(judges, forbidding, Some(Target { mapping, table, judge }), &restrictions)
+        Question::new(
+            judges,
+            forbidding,
+            Some(Target { mapping: mapping.clone(), table, judge }),
+            &restrictions,
+        )
     }
 
     fn new(
@@ -197,6 +217,8 @@ impl<'m> Question<'m> {
             has_free_fences,
         };
         let mut question = Question {
+            difference: Difference::Outcome,
+            is_about_steps: false,
             space,
             forbidding,
             allowing,
@@ -208,6 +230,11 @@ impl<'m> Question<'m> {
         let named = named.map_err(Diagnostic::new)?.concat();
         for instruction in language.ids().filter(|it| only.is_empty() || named.contains(it)) {
             question.offer(instruction);
+        }
+        if let (Some(target), []) = (&question.target, &question.space.forms[..]) {
+            let which = if only.is_empty() { "" } else { " of --only" };
+            let message = format!("each instruction{which} is `never`, so there is no test");
+            return Err(Diagnostic { location: Some(target.mapping.heads[0].clone()), message });
         }
         (question.space.dependencies, question.space.scopes) =
             (question.dependencies(), question.scopes());
@@ -257,8 +284,7 @@ impl<'m> Question<'m> {
     /// Those that a model sees, and the conditions that keep a test from racing.
     fn dependencies(&self) -> [bool; 3] {
         let language = self.space.language;
-        let prevents_races =
-            language.has_guards() && self.judges().any(|it| !it.formula.races.is_empty());
+        let prevents_races = language.has_guards() && self.judges().any(Judge::knows_races);
         let control = prevents_races || self.is_used(&["ctrl", "branches", "rf-reg"]);
         [self.is_used(&["addr", "rf-reg"]), self.is_used(&["data", "rf-reg"]), control]
             .map(|it| it && language.has_dependencies())
@@ -266,7 +292,7 @@ impl<'m> Question<'m> {
 
     fn scopes(&self) -> [bool; 2] {
         let Some(own) = &self.space.language.scopes else { return [false; 2] };
-        let mapping = self.target.as_ref().map(|it| it.mapping);
+        let mapping = self.target.as_ref().map(|it| &it.mapping);
         let other = mapping.and_then(|it| it.to.scopes.as_ref()).unwrap_or(own);
         let [group, device] =
             [0, 1].map(|it| self.is_used(&[own.relations[it], other.relations[it]]));

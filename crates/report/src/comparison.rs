@@ -4,7 +4,7 @@ use crate::picture::{Litmus, Picture};
 use crate::simulation::refutation;
 use crate::text::{BAD, GOOD, PLAIN, Page, UNSURE};
 use crate::words::{counted, listed, reason};
-use compare::{Amount, Found, Outcome, Settings};
+use compare::{Amount, Difference, Found, Outcome, Settings};
 use graph::Cut;
 use serde_json::{Value, json};
 
@@ -76,6 +76,52 @@ impl Comparing<'_> {
         }
     }
 
+    /// What a test that was found shows.
+    fn finding(&self, test: &Found) -> String {
+        let Purpose { allowed_by, forbidden_by, mapping, to } = self.purpose;
+        let step = format!("after one step of {}", mapping.as_deref().unwrap_or_default());
+        let has = match (
+            self.outcome.difference,
+            self.outcome.is_about_steps,
+            mapping.as_ref().zip(to.as_ref()),
+        ) {
+            (Difference::Outcome, false, _) => format!("an outcome that {}", self.claim()),
+            (Difference::Outcome, true, _) => {
+                format!("an outcome that {forbidden_by} forbids, and allows {step}")
+            }
+            (Difference::Race, true, _) => {
+                format!("no data race under {forbidden_by}, and one {step}")
+            }
+            (Difference::Race, false, Some((mapping, to))) => {
+                format!("no data race under {forbidden_by}, and one under {to} after {mapping}")
+            }
+            (Difference::Race, false, None) => {
+                format!(
+                    "no data race under {forbidden_by}, and one under {}",
+                    allowed_by.join(" or ")
+                )
+            }
+        };
+        format!("a test of {} has {has}", counted(test.events as u64, "event"))
+    }
+
+    /// Signs that the verdict says less than it seems to.
+    fn notes(&self) -> Vec<&'static str> {
+        let is_empty = self.outcome.is_whole && self.outcome.tests.is_empty();
+        let notes = [
+            (self.outcome.is_vacuous, "the allowing side allows no test with an access at all"),
+            (
+                is_empty && self.settings.amount == Amount::Suite,
+                "the suite is empty; a larger --events may fill it",
+            ),
+            (
+                self.outcome.is_about_steps,
+                "no test breaks one step and then the rows, but a series of steps may; remove the step that this test shows",
+            ),
+        ];
+        notes.into_iter().filter(|it| it.0).map(|it| it.1).collect()
+    }
+
     fn bounds(&self) -> Vec<String> {
         let sizes = format!("tests of {}", self.sizes(*self.settings.sizes.end()));
         [sizes].into_iter().chain(self.outcome.bounds.iter().cloned()).collect()
@@ -84,6 +130,7 @@ impl Comparing<'_> {
     fn verdict(&self) -> &'static str {
         match self.cut {
             Some(_) => "inconclusive",
+            None if self.outcome.is_about_steps => "inconclusive",
             None if self.outcome.tests.is_empty() || self.settings.amount == Amount::Suite => "ok",
             None => "violation",
         }
@@ -103,13 +150,12 @@ impl Comparing<'_> {
                 ),
             ),
             (.., None) => (GOOD, format!("no test of {sizes} has an outcome that {claim}")),
-            (_, Amount::First, Some(test)) => (
-                BAD,
-                format!(
-                    "a test of {} has an outcome that {claim}",
-                    counted(test.events as u64, "event")
-                ),
-            ),
+            (.., Some(test)) if self.outcome.is_about_steps => (UNSURE, self.finding(test)),
+            (_, amount, Some(test))
+                if amount == Amount::First || self.outcome.difference == Difference::Race =>
+            {
+                (BAD, self.finding(test))
+            }
             _ => (
                 BAD,
                 format!(
@@ -148,6 +194,7 @@ impl Comparing<'_> {
         }
         outcome.language.iter().for_each(|it| page.line(PLAIN, &format!("Language: {it}")));
         self.bounds().iter().for_each(|it| page.line(PLAIN, &format!("Bound: {it}")));
+        self.notes().iter().for_each(|it| page.line(PLAIN, &format!("Note: {it}")));
         if outcome.unconfirmed > 0 {
             page.line(
                 PLAIN,
@@ -184,11 +231,7 @@ impl Comparing<'_> {
             picture.list(&file, &test.litmus);
             test.compiled.iter().for_each(|it| picture.list("Compiled", it));
             picture.list("A run of the machine", &test.run.join("\n"));
-            let message = format!(
-                "a test of {} has an outcome that {}",
-                counted(test.events as u64, "event"),
-                self.claim()
-            );
+            let message = self.finding(test);
             let litmus = Litmus::Test(test.litmus.clone());
             Picture {
                 kind: Some(kind.to_owned()),
@@ -218,6 +261,16 @@ impl Comparing<'_> {
             json!({"verdict": self.verdict(), "bounds": self.bounds(), "language": language});
         if let Some((name, message, _)) = self.cut.map(reason) {
             (object["reason"], object["message"]) = (name.into(), message.into());
+        } else if let Some(test) =
+            self.outcome.tests.first().filter(|_| self.outcome.is_about_steps)
+        {
+            (object["reason"], object["message"]) = ("series".into(), self.finding(test).into());
+        }
+        if self.outcome.difference == Difference::Race {
+            object["race"] = true.into();
+        }
+        if let notes @ [_, ..] = &self.notes()[..] {
+            object["notes"] = notes.into();
         }
         (object["completed"], object["unconfirmed"]) = ((*completed).into(), (*unconfirmed).into());
         object["tests"] = tests(&self.outcome.tests);

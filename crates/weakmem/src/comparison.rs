@@ -14,7 +14,8 @@
 //! ```
 
 pub use compare::{
-    Amount, Found, Language, Mapping, Model, Outcome, Question, Restrictions, Settings, search,
+    Amount, Difference, Found, Language, Mapping, Model, Outcome, Question, Restrictions, Settings,
+    search,
 };
 
 use crate::simulator::{self, ModelName, Setup, Simulator, Test};

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use sat::{Bit, Logic, Matrix};
 
 /// What executions may have.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Space {
     pub language: &'static Language,
     pub forms: Vec<Form>,

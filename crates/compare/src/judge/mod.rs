@@ -48,6 +48,7 @@ pub(crate) struct Ruling {
 }
 
 /// A model, compiled for one language.
+#[derive(Clone)]
 pub(crate) struct Judge<'m> {
     id: JudgeId,
     pub model: &'m dyn Model,
@@ -63,6 +64,15 @@ impl<'m> Judge<'m> {
         let (vocabulary, cat) = Vocabulary::of(model, style)?;
         let formula = cat.formula(&|name| vocabulary.meaning(name))?;
         Ok(Judge { id, model, style, formula, vocabulary, splitter: None })
+    }
+
+    /// The same model as that of a target, whose choices are its own.
+    pub fn as_target(&self, id: JudgeId) -> Self {
+        Judge { id, splitter: None, ..self.clone() }
+    }
+
+    pub fn knows_races(&self) -> bool {
+        !self.formula.races.is_empty()
     }
 
     pub fn sees_halves(&self, instruction: InstructionId) -> bool {

@@ -58,6 +58,14 @@ impl<'j> Reading<'j> {
         )
     }
 
+    /// Whether the model allows the execution, and sees a race in it.
+    pub fn is_allowed_race(&mut self, picker: &mut Picker) -> Bit {
+        let is_racy = self.is_racy(picker);
+        let is_consistent =
+            if is_racy == Bit::FALSE { Bit::FALSE } else { self.is_consistent(picker) };
+        picker.logic.and(is_racy, is_consistent)
+    }
+
     fn all(&mut self, picker: &mut Picker, claims: impl Iterator<Item = Claim>) -> Bit {
         let mut bits = Vec::new();
         for Claim { property, negated, subject } in claims {

@@ -21,7 +21,7 @@ const REGISTERS: &[&str] = &["Rreg", "Wreg", "DATA", "B", "BCC", "rf-reg", "iico
 const HIDDEN: &[&str] = &["rf-reg", "iico_data", "iico_ctrl", "iico_order"];
 const OPAQUE: &[&str] = &["control", "depend"];
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Set {
     pub forms: FxHashSet<Form>,
     /// The instructions whose location's initial write is in it.
@@ -29,12 +29,13 @@ pub(super) struct Set {
 }
 
 /// The pairs within one instruction.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Links {
     pub pairs: FxHashSet<(Form, Part)>,
     pub has_initial_loops: bool,
 }
 
+#[derive(Clone)]
 pub(super) struct Vocabulary {
     language: &'static Language,
     pub sets: FxHashMap<String, Set>,

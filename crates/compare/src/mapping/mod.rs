@@ -19,7 +19,7 @@ macro_rules! built_in {
 }
 
 /// How the instructions of one language are compiled to those of another, or of the same.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Mapping {
     /// The language of the source.
     pub from: &'static Language,
@@ -47,5 +47,13 @@ impl Mapping {
     /// A line is wrong, or an instruction of the source has no row.
     pub fn parse(file: &str, text: &str) -> Result<Mapping, Diagnostic> {
         parse::mapping(file, text)
+    }
+
+    /// The same steps, and then each instruction stays as it is.
+    pub(crate) fn without_rows(&self) -> Mapping {
+        let rows = self.from.ids().zip(&self.rows);
+        let rows =
+            rows.map(|(it, row)| Vec::from_iter(row.first().map(|_| Sequence::of(self.from, it))));
+        Mapping { to: self.from, rows: rows.collect(), ..self.clone() }
     }
 }

@@ -1,6 +1,7 @@
 //! Optimisations that change the shape of a program. Each update is one cell here.
 //!
-//! One step is enough: if a series of them is unsound, so is one of them, on a test no larger.
+//! Within one model, one step is enough: if a series of them is unsound, so is one of them, on a test
+//! no larger. Across two, a step may break what only the next one shows; see `Question::sequels`.
 
 use crate::execution::{Cell, Dependency, Execution};
 use crate::language::{InstructionId, Kind};
@@ -8,7 +9,7 @@ use crate::picker::{Picker, Subject};
 use itertools::Itertools;
 use sat::{Bit, Logic};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Step {
     /// One thread runs after another.
     Sequence,

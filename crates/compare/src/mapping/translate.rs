@@ -9,7 +9,7 @@ use crate::picker::{Picker, Subject};
 use sat::{Bit, Logic, Matrix};
 
 /// What one instruction becomes.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Sequence {
     pub before: Vec<InstructionId>,
     pub access: Option<InstructionId>,
@@ -28,6 +28,7 @@ impl Sequence {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Table {
     to: &'static Language,
     rows: Vec<Vec<Sequence>>,

@@ -1,10 +1,10 @@
 //! What makes an execution an answer, as formulas; and the witnesses that it is none.
 
 use crate::execution::{Execution, Orphans, Weakening};
-use crate::judge::Reading;
+use crate::judge::{Judge, Reading};
 use crate::mapping::{self, Step};
 use crate::picker::{Picker, Picks, witness};
-use crate::question::{Question, Target};
+use crate::question::{Difference, Question, Target};
 use crate::test::{Listing, Naming};
 use sat::{Bit, Logic, Stop};
 
@@ -17,10 +17,8 @@ pub(super) enum Excuse {
     Rival,
     /// Some execution has a race, under some model.
     Race,
-}
-
-impl Excuse {
-    pub const ALL: [Excuse; 3] = [Excuse::Choice, Excuse::Rival, Excuse::Race];
+    /// That very execution has a race under the forbidding model.
+    OwnRace,
 }
 
 impl Target<'_> {
@@ -34,9 +32,39 @@ impl Target<'_> {
 }
 
 impl Question<'_> {
-    /// Whether the allowing models allow it, and the target's model its compiled form.
+    /// All that can keep an execution from being an answer. The first needs no other execution.
+    pub(super) fn excuses(&self) -> &'static [Excuse] {
+        match self.difference {
+            Difference::Outcome => &[Excuse::Choice, Excuse::Rival, Excuse::Race],
+            Difference::Race => &[Excuse::OwnRace, Excuse::Race],
+        }
+    }
+
+    /// Whether the races that are asked about are those of the allowing models.
+    pub(super) fn wants_allowed_race(&self) -> bool {
+        self.difference == Difference::Race && self.target.is_none()
+    }
+
+    /// The judges under which an answer has no race.
+    fn guards(&self) -> impl Iterator<Item = &Judge<'_>> {
+        let count = if self.wants_allowed_race() { 1 } else { usize::MAX };
+        self.judges().take(count).filter(|it| it.knows_races())
+    }
+
+    /// Whether the allowing models allow it, and the target's model its compiled form; with a race,
+    /// if that is the question.
     pub(super) fn is_allowed(&self, picker: &mut Picker, execution: &Execution) -> Bit {
-        self.meets(picker, execution, |it, picker| it.is_consistent(picker))
+        let mut races = Vec::new();
+        let is_consistent = self.meets(picker, execution, |it, picker| {
+            races.extend((self.difference == Difference::Race).then(|| it.is_racy(picker)));
+            it.is_consistent(picker)
+        });
+        let differs = match self.difference {
+            Difference::Outcome => return is_consistent,
+            Difference::Race if self.wants_allowed_race() => picker.logic.any(races),
+            Difference::Race => races.pop().expect("the target is read last"),
+        };
+        picker.logic.and(is_consistent, differs)
     }
 
     /// The same, by the axioms that are cheap to encode.
@@ -48,7 +76,7 @@ impl Question<'_> {
         &self,
         picker: &mut Picker,
         execution: &Execution,
-        axioms: fn(&mut Reading, &mut Picker) -> Bit,
+        mut axioms: impl FnMut(&mut Reading, &mut Picker) -> Bit,
     ) -> Bit {
         let mut bits = Vec::from_iter(
             self.allowing.iter().map(|it| axioms(&mut it.read(picker, execution), picker)),
@@ -58,6 +86,18 @@ impl Question<'_> {
             bits.push(axioms(&mut judge.read(picker, &compiled), picker));
         }
         picker.logic.all(bits)
+    }
+
+    /// Leaves out of a search for the target's races what the search for outcomes has settled. If the
+    /// source of a test with no race sees one in an execution, it forbids that. So the target forbids
+    /// it too, unless a rival excuses it.
+    pub(super) fn is_unsettled(&self, picker: &mut Picker, execution: &Execution) -> Bit {
+        if self.difference == Difference::Outcome || self.target.is_none() {
+            return Bit::TRUE;
+        }
+        let is_racy = self.forbidding.read(picker, execution).is_racy(picker);
+        let has_rivals = execution.has_rivals(picker.logic);
+        picker.logic.or(!is_racy, has_rivals)
     }
 
     pub(super) fn is_dead(&self, logic: &mut Logic, stop: Stop, execution: &Execution) -> Bit {
@@ -76,18 +116,13 @@ impl Question<'_> {
                 let rival = execution.rival(picker);
                 self.forbidding.read(picker, &rival).is_consistent(picker)
             }
-            Excuse::Race if self.judges().all(|it| it.formula.races.is_empty()) => Bit::FALSE,
+            Excuse::OwnRace => self.forbidding.read(picker, execution).is_allowed_race(picker),
+            Excuse::Race if self.guards().next().is_none() => Bit::FALSE,
             Excuse::Race => {
                 let (sibling, is_run) = execution.sibling(picker);
-                let races = self.judges().filter(|it| !it.formula.races.is_empty()).map(|judge| {
-                    let mut reading = judge.read(picker, &sibling);
-                    let is_racy = reading.is_racy(picker);
-                    let is_consistent = if is_racy == Bit::FALSE {
-                        Bit::FALSE
-                    } else {
-                        reading.is_consistent(picker)
-                    };
-                    picker.logic.all([is_run, is_racy, is_consistent])
+                let races = self.guards().map(|judge| {
+                    let is_racy = judge.read(picker, &sibling).is_allowed_race(picker);
+                    picker.logic.and(is_run, is_racy)
                 });
                 let races = Vec::from_iter(races);
                 picker.logic.any(races)
@@ -97,19 +132,20 @@ impl Question<'_> {
 
     /// An excuse that a known execution has.
     pub(super) fn excuse(&self, stop: Stop, known: &Execution) -> Option<(Excuse, Picks)> {
-        Excuse::ALL
-            .into_iter()
-            .find_map(|it| Some((it, witness(stop, |picker| self.has(it, picker, known))?)))
+        self.excuses()
+            .iter()
+            .find_map(|&it| Some((it, witness(stop, |picker| self.has(it, picker, known))?)))
     }
 
     /// The choices that allow a known execution, if it is an answer. The cache machine is not asked.
     pub(super) fn answer(&self, stop: Stop, known: &Execution) -> Option<Picks> {
         let has = |excuse| witness(stop, |picker| self.has(excuse, picker, known)).is_some();
-        if has(Excuse::Choice) || self.is_dead(&mut Logic::default(), stop, known) != Bit::TRUE {
+        let (&own, others) = self.excuses().split_first()?;
+        if has(own) || self.is_dead(&mut Logic::default(), stop, known) != Bit::TRUE {
             return None;
         }
         witness(stop, |picker| self.is_allowed(picker, known))
-            .filter(|_| !has(Excuse::Rival) && !has(Excuse::Race))
+            .filter(|_| !others.iter().any(|&it| has(it)))
     }
 
     /// Whether a step takes away a write that the outcome needs: it is allowed if the reads of that

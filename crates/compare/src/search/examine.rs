@@ -3,7 +3,7 @@
 use super::{Amount, Settings};
 use crate::execution::{Execution, Weakening};
 use crate::picker::{Picks, witness};
-use crate::question::Question;
+use crate::question::{Difference, Question};
 use crate::test::{Listing, Naming};
 use sat::{Bit, Logic, Stop};
 use source::Diagnostic;
@@ -116,22 +116,31 @@ impl Task<'_> {
         };
         let (test, compiled) =
             (naming.listing(known), question.compiled(stop, known, &naming, &picks));
-        for (place, judge) in question.judges().enumerate() {
-            let ruling = judge.rule(&test)?;
-            if ruling.is_racy || ruling.allows == (place == 0) {
-                return Ok(None);
-            }
-        }
-        if let Some((judge, compiled)) =
-            question.target.as_ref().and_then(|it| it.judge.as_ref()).zip(compiled.as_ref())
-            && !judge.rule(compiled)?.allows
-        {
+        if !self.holds(&test, compiled.as_ref())? {
             return Ok(None);
         }
         let run = if question.has_machine() { question.run(stop, known) } else { None };
         let neighbours =
             if settings.amount == Amount::Suite { self.neighbours(known)? } else { Vec::new() };
         Ok(Some(Solution { test, compiled, run: run.unwrap_or_default(), neighbours }))
+    }
+
+    /// Whether the simulator sees the difference.
+    fn holds(self, test: &Listing, compiled: Option<&Listing>) -> Result<bool, Diagnostic> {
+        let question = self.question;
+        let own = question.forbidding.rule(test)?;
+        let others = question.allowing.iter().map(|it| it.rule(test));
+        let others = others.collect::<Result<Vec<_>, _>>()?;
+        let target = question.target.as_ref().and_then(|it| it.judge.as_ref()).zip(compiled);
+        let target = target.map(|(judge, it)| judge.rule(it)).transpose()?;
+        let differs = match question.difference {
+            Difference::Outcome => !own.allows,
+            Difference::Race => target.as_ref().is_none_or(|it| it.is_racy),
+        };
+        Ok(differs
+            && !own.is_racy
+            && others.iter().any(|it| it.is_racy) == question.wants_allowed_race()
+            && others.iter().chain(&target).all(|it| it.allows))
     }
 
     fn neighbours(self, known: &Execution) -> Result<Vec<(usize, Listing)>, Diagnostic> {

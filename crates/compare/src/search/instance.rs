@@ -58,13 +58,14 @@ impl<'t> Instance<'t> {
             executions.mirror(&mut logic, |cell| twins[cell]);
         }
         let mut instance = Instance { task, logic, solver: Solver::new(stop), executions };
-        if instance.rule_out(Excuse::Choice, &Picks::default()) == Bit::TRUE {
+        if instance.rule_out(question.excuses()[0], &Picks::default()) == Bit::TRUE {
             return None;
         }
         let Instance { logic, solver, executions, .. } = &mut instance;
         for bit in [
             question.is_dead(logic, stop, executions),
             question.is_allowed(&mut Picker::free(logic, stop), executions),
+            question.is_unsettled(&mut Picker::free(logic, stop), executions),
         ] {
             solver.require(logic, bit);
         }
@@ -155,6 +156,16 @@ impl<'t> Instance<'t> {
 }
 
 impl Task<'_> {
+    /// Whether the allowing side allows an execution with an access, of threads with these lengths.
+    pub(super) fn allows_some(self, lengths: &[usize]) -> bool {
+        let (mut logic, mut solver) = (Logic::default(), Solver::new(self.stop));
+        let Some(all) = self.question.space.executions(&mut logic, lengths) else { return false };
+        let is_allowed = self.question.is_allowed(&mut Picker::free(&mut logic, self.stop), &all);
+        let accesses = logic.any(all.set(|it| it.accesses));
+        solver.require(&logic, is_allowed);
+        solver.solve(&logic, accesses, None) != Answer::Unsatisfiable
+    }
+
     /// Takes away the pairs of `rf`, and those of `co`, that go against program order, if the
     /// allowing models are quickly seen to rule them out. Most recursions then have no cycle.
     fn keep_program_order(self, logic: &mut Logic, executions: &mut Execution, lengths: &[usize]) {

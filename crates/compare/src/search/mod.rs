@@ -5,7 +5,8 @@ mod examine;
 mod instance;
 mod rounds;
 
-use crate::question::Question;
+use crate::judge::Judge;
+use crate::question::{Difference, Question};
 use crate::test::{Listing, Style};
 use examine::{Solution, Task};
 use itertools::Itertools;
@@ -65,6 +66,13 @@ pub struct Outcome {
     pub bounds: Vec<String>,
     /// The tests that answer the question, the smallest first.
     pub tests: Vec<Found>,
+    /// What the two sides differ in, on those.
+    pub difference: Difference,
+    /// Whether they only show that a step of an optimisation is unsound within the source's model.
+    /// One step and then the rows are sound, but a series may not be.
+    pub is_about_steps: bool,
+    /// Whether there is no test because the allowing side allows no access at all.
+    pub is_vacuous: bool,
     /// With [`Amount::Suite`], the allowed tests next to them.
     pub allowed: Vec<Found>,
     /// The largest size that was searched to its end.
@@ -88,23 +96,50 @@ pub fn search(
     count: impl Fn(u64),
 ) -> Result<Outcome, Diagnostic> {
     let language = Some(question.space.language.name);
-    let mut outcome =
-        Outcome { language, bounds: bounds(question, settings), ..Outcome::default() };
-    let mut neighbours = BTreeSet::new();
+    let start = Outcome { language, bounds: bounds(question, settings), ..Outcome::default() };
+    let task = Task { question, settings, stop };
+    let mut outcome = search_sizes(task, start, &note, &count)?;
+    let is_open = |it: &Outcome| it.is_whole && it.tests.is_empty();
+    if !is_open(&outcome) {
+        return Ok(outcome);
+    }
+    let mut layouts = settings.sizes.clone().flat_map(|it| rounds::partitions(it, it));
+    outcome.is_vacuous = !layouts.any(|it| task.allows_some(&it));
+    let settings = &Settings { amount: Amount::First, ..settings.clone() };
+    for question in question.sequels() {
+        let start = Outcome { completed: None, is_whole: false, ..outcome };
+        outcome = search_sizes(Task { question: &question, settings, stop }, start, &note, &count)?;
+        if !outcome.tests.is_empty() {
+            let Question { difference, is_about_steps, .. } = question;
+            return Ok(Outcome { difference, is_about_steps, ..outcome });
+        } else if !outcome.is_whole {
+            break;
+        }
+    }
+    Ok(outcome)
+}
+
+/// Adds the answers to one question.
+fn search_sizes(
+    task: Task,
+    mut outcome: Outcome,
+    note: &impl Fn(&Outcome),
+    count: &impl Fn(u64),
+) -> Result<Outcome, Diagnostic> {
+    let (Task { question, settings, .. }, mut neighbours) = (task, BTreeSet::new());
+    let kind = match question.difference {
+        Difference::Outcome => "forbidden",
+        Difference::Race => "racy",
+    };
     note(&outcome);
     for events in settings.sizes.clone() {
-        let found = rounds::search(Task { question, settings, stop }, events, &count)?;
+        let found = rounds::search(task, events, count)?;
         let solutions = Vec::from_iter(found.solutions.into_iter().sorted());
         neighbours.extend(solutions.iter().flat_map(|it| it.neighbours.iter().cloned()));
         for (number, solution) in
             (1..).zip(solutions.into_iter().dedup_by(|one, other| one.test == other.test))
         {
-            outcome.tests.push(written(
-                question,
-                name("forbidden", events, number),
-                events,
-                solution,
-            )?);
+            outcome.tests.push(written(question, name(kind, events, number), events, solution)?);
         }
         outcome.allowed = allowed(question.forbidding.style, &neighbours)?;
         outcome.unconfirmed += found.unconfirmed;
@@ -138,7 +173,7 @@ fn bounds(question: &Question, settings: &Settings) -> Vec<String> {
     let others = [
         (question.guesses_language, "only that language; the models name none, and --language can"),
         (space.has_free_fences, "fences are not counted"),
-        (question.judges().any(|it| !it.formula.races.is_empty()), "no test has a data race"),
+        (question.judges().any(Judge::knows_races), "no test has a data race"),
         (is_dead, "only executions that meet the model's `deadness_requires`"),
         (target.is_some_and(|it| it.mapping.is_for_one_device), "one device"),
         (is_minimal && *settings.sizes.start() > 1, "no test that contains a smaller answer"),

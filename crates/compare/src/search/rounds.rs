@@ -35,7 +35,7 @@ struct Part<'t> {
 }
 
 /// The ways to make `events` of lengths up to `longest`, each with the longest first.
-fn partitions(events: usize, longest: usize) -> Vec<Vec<usize>> {
+pub(super) fn partitions(events: usize, longest: usize) -> Vec<Vec<usize>> {
     if events == 0 {
         return vec![Vec::new()];
     }

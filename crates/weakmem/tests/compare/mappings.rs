@@ -196,3 +196,40 @@ fn models_must_be_for_their_side() {
         bench.assert_refused(&format!("mapping {line} --events 2"), place, cause);
     }
 }
+
+#[test]
+fn a_race_that_only_the_compiled_test_has_is_a_violation() {
+    let bench =
+        Bench::with(&[("mine.map", "from C\nto C\nstore.relaxed => store.plain\n* => same")]);
+    // The second run finds its own files in the folder.
+    for all in ["", "--all"] {
+        let run = bench.run(&format!(
+            "mapping mine.map --from rc11 --to rc11 --events 2 --out found --json {all}"
+        ));
+        assert_eq!((run.status, &run.json()["race"]), (Some(1), &true.into()), "{run:?}");
+    }
+    let is_racy =
+        |file| bench.run(&format!("litmus -model rc11 found/{file}")).stdout.contains("Undef");
+    assert!(!is_racy("racy-2-001.litmus") && is_racy("racy-2-001-compiled.litmus"));
+}
+
+#[test]
+fn steps_across_two_models_are_ok_only_if_they_are_sound_in_the_first() {
+    let bench = Bench::with(&[]);
+    let rows = "from X86\nto X86\nstore => store; mfence\n* => same\n";
+    bench.write("mine.map", &format!("{rows}reorder mfence ; store"));
+    let line = "mapping mine.map --from sc --to tso --events 4 --only load,store,mfence";
+    assert_eq!(bench.sizes(line), [0; 0]);
+    // The step is unsound by itself, and only the rows make up for it.
+    bench.write("mine.map", &format!("{rows}reorder mfence ; load"));
+    let run = bench
+        .run("mapping mine.map --from tso --to tso --events 5 --only load,store,mfence --json");
+    assert_eq!((run.status, &run.json()["reason"]), (Some(3), &"series".into()), "{run:?}");
+}
+
+#[test]
+fn a_table_that_leaves_no_test_is_refused() {
+    let bench = Bench::with(&[("mine.map", "from C\nto X86\nload.* => load\n* => never")]);
+    let line = "mapping mine.map --from rc11 --to tso --events 2 --only store.*";
+    bench.assert_refused(line, "mine.map:1: ", "there is no test");
+}

@@ -245,3 +245,49 @@ fn wrong_options_are_refused() {
         bench.assert_refused(&format!("compare {options}"), "", cause);
     }
 }
+
+#[test]
+fn a_model_whose_coherence_order_has_a_loose_end_chooses_it_freely() {
+    let bench = Bench::with(&[]);
+    for base in ["loc & IW * (W \\ IW)", "loc & (W \\ FW) * FW", "0"] {
+        let head = format!("include \"cross.cat\"\nwith co from generate_orders(W, {base})");
+        bench.write("loose.cat", &format!("{head}\nacyclic po | rf | co | (rf^-1; co)"));
+        let sizes = |models| bench.sizes(&format!("compare {models} --events 3 --only load,store"));
+        assert_eq!(sizes("--allowed-by loose.cat --forbidden-by sc"), [2], "{base}");
+        assert_eq!(sizes("--allowed-by sc --forbidden-by loose.cat"), [0; 0], "{base}");
+    }
+}
+
+#[test]
+fn a_race_that_only_the_allowing_model_sees_is_a_difference() {
+    let model = |race| {
+        format!(
+            "C m\ninclude \"cos.cat\"\nacyclic po | rf | co | fr\nundefined_unless empty {race}"
+        )
+    };
+    let bench = Bench::with(&[
+        ("few.cat", &model("[W \\ IW]; coe")),
+        ("more.cat", &model("[W \\ IW]; (coe | rfe)")),
+    ]);
+    let line = |allowing, forbidding| {
+        format!(
+            "compare --allowed-by {allowing} --forbidden-by {forbidding} --events 3 --only load.relaxed,store.relaxed"
+        )
+    };
+    let tests = bench.tests(&line("more.cat", "few.cat"));
+    assert_eq!(text(&tests[0], "name"), "racy-2-001");
+    assert!(bench.tests(&line("few.cat", "more.cat")).is_empty());
+    assert!(bench.tests(&line("more.cat", "sc")).is_empty());
+}
+
+#[test]
+fn a_search_with_nothing_to_find_has_a_note() {
+    let bench = Bench::with(&[("none.cat", "empty M")]);
+    let notes = |line: &str| bench.run(&format!("{line} --json")).json()["notes"].to_string();
+    assert!(
+        notes("compare --allowed-by none.cat --forbidden-by sc --events 2")
+            .contains("allows no test")
+    );
+    assert!(notes("generate --model tso --events 1 --out suite").contains("the suite is empty"));
+    assert_eq!(notes("compare --allowed-by tso --forbidden-by sc --events 2"), "null");
+}

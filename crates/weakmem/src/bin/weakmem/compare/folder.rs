@@ -79,6 +79,7 @@ fn is_like_ours(name: &str) -> bool {
     let rest = name
         .strip_prefix("forbidden-")
         .or(name.strip_prefix("allowed-"))
+        .or(name.strip_prefix("racy-"))
         .and_then(|it| it.strip_suffix(".litmus"));
     rest.is_some_and(|it| {
         it.trim_end_matches("-compiled").split('-').all(|part| part.parse::<u32>().is_ok())

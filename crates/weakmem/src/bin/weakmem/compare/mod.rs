@@ -127,6 +127,7 @@ impl Job {
         };
         let status = match (&cut, job.amount) {
             (Some(_), _) => Status::Inconclusive,
+            _ if outcome.is_about_steps => Status::Inconclusive,
             (None, Amount::First | Amount::All) if !outcome.tests.is_empty() => Status::Violation,
             _ => Status::Ok,
         };
@@ -167,8 +168,11 @@ impl Job {
         let load = |name: &String| Named::new(name, setup.clone());
         let mapping = purpose.mapping.as_deref().map(comparison::mapping).transpose()?;
         let allowing = purpose.allowed_by.iter().map(load).collect::<Result<Vec<_>, _>>()?;
-        let (forbidding, to) =
-            (load(&purpose.forbidden_by)?, purpose.to.as_ref().map(load).transpose()?);
+        let forbidding = load(&purpose.forbidden_by)?;
+        // The search has less to do if both sides are the very same model.
+        let other = purpose.to.as_ref().filter(|&it| *it != purpose.forbidden_by);
+        let other = other.map(load).transpose()?;
+        let to = purpose.to.as_ref().map(|_| other.as_ref().unwrap_or(&forbidding));
         let allowing = Vec::from_iter(allowing.iter().map(|it| it as &dyn Model));
         let restrictions = Restrictions {
             only: tests.only.clone(),
@@ -178,7 +182,7 @@ impl Job {
         let question = match &mapping {
             Some(mapping) => Question::across(
                 mapping,
-                (&forbidding, to.as_ref().map(|it| it as &dyn Model)),
+                (&forbidding, to.map(|it| it as &dyn Model)),
                 &allowing,
                 &restrictions,
             )?,
