@@ -51,6 +51,10 @@ pub struct Program {
     /// One that runs has its core.
     locals: IndexMap<State, Option<Core>, FxBuildHasher>,
     bounds: BTreeSet<Bound>,
+    /// The first assumption at which a thread may stop.
+    assumption: Option<Site>,
+    /// Whether a step ends `main` or the process.
+    may_end: bool,
 }
 
 impl Program {
@@ -69,8 +73,9 @@ impl Program {
             ..options
         };
         let vm = vm::Program::new(frontend.clone(), options);
-        let (shared, processes, locals, bounds) = Default::default();
-        let mut program = Program { frontend, vm, shared, processes, locals, bounds };
+        let (shared, processes, locals, bounds, assumption, may_end) = Default::default();
+        let mut program =
+            Program { frontend, vm, shared, processes, locals, bounds, assumption, may_end };
         program.process_of(Task { thread: ThreadId::MAIN, entry: None });
         program
     }
@@ -159,7 +164,13 @@ impl finite::Program for Program {
     fn doubts(&self) -> Option<String> {
         let mut names = self.frontend.symbols().iter().map(|it| it.name.as_str());
         let asserts = names.any(|it| it.contains("assert") || it == "abort");
-        (!asserts).then(|| "the program has no assertion".to_owned())
+        if !asserts {
+            return Some("the program has no assertion".to_owned());
+        }
+        let site = self.assumption.filter(|_| !self.may_end)?;
+        let place = self.locate(site).map(|it| format!(" at {}:{}", it.file, it.line));
+        let place = place.unwrap_or_default();
+        Some(format!("no run gets to the end of `main`; check that the assumption{place} can hold"))
     }
 
     fn bounds(&self) -> Vec<Bound> {

@@ -76,7 +76,10 @@ impl Stepper<'_, '_> {
         self.program.bounds.extend(bounds.keys());
         let before = std::mem::replace(&mut self.origin, core.origin());
         let state = match core.next() {
-            Next::Op(Op::Act(vm::Action::Exit(Exit::Process)), _) => State::Over,
+            Next::Op(Op::Act(vm::Action::Exit(Exit::Process)), _) => {
+                self.program.may_end = true;
+                State::Over
+            }
             Next::Op(..) => {
                 State::Running(self.process, core.identity(&self.program.vm).into(), private)
             }
@@ -85,7 +88,12 @@ impl Stepper<'_, '_> {
                     Failure { kind: fault.kind, message: fault.message.clone() },
                     step.origin.site,
                 ),
-                vm::Action::Blocked(_) => State::Over,
+                vm::Action::Blocked(blocked) => {
+                    if blocked.reason == vm::Reason::Assumption {
+                        self.program.assumption.get_or_insert(step.origin.site);
+                    }
+                    State::Over
+                }
                 vm::Action::Unsupported(message) => return self.refuse(message.clone()),
                 vm::Action::Cut(Cut::Recursion(_)) => return self.outside("a recursion this deep"),
                 _ => return self.outside("an allocation this large"),

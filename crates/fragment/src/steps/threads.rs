@@ -102,7 +102,9 @@ impl Stepper<'_, '_> {
         if result as Value == RUNNING {
             return self.outside("a thread's result with only its top bit set");
         }
-        let var = self.end_of(self.program.task(self.process).thread);
+        let task = self.program.task(self.process);
+        self.program.may_end |= task.entry.is_none();
+        let var = self.end_of(task.thread);
         self.push(
             locked(None, Some(Fact { var, value: result as Value })),
             Role::Hidden,

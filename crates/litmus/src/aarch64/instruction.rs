@@ -143,7 +143,7 @@ const CONDITION_ALIASES: [(&str, &str); 11] = [
 
 impl Condition {
     pub const ALWAYS: Condition = Condition(14);
-    const GREATER_OR_EQUAL: Condition = Condition(10);
+    pub const GREATER_OR_EQUAL: Condition = Condition(10);
     const GREATER: Condition = Condition(12);
 
     pub fn named(name: &str) -> Option<Condition> {

@@ -92,6 +92,9 @@ const REFUSED: &[(&str, &[&str])] = &[
 pub(super) fn instruction(cell: &mut Cursor, names: &mut Names) -> Parsed<(Instruction, String)> {
     let written = cell.word("an instruction")?;
     let mnemonic = &written.to_ascii_uppercase();
+    if mnemonic == "EON" {
+        names.quirks.push(cell.error("as in herd7, `EON` is read as `EOR`, and inverts nothing"));
+    }
     let mut operands = Operands::new(cell, names, mnemonic);
     let readers = [parse_memory::transfer, moves, arithmetic, others, jump, parse_memory::atomic];
     for read in readers.into_iter().chain([multiply, select, bits]) {
@@ -249,7 +252,12 @@ fn select(mnemonic: &str, it: &mut Operands) -> Attempt {
     let result = it.any()?;
     let then = if sources > 0 { it.sized(result.size)? } else { result.zero() };
     let otherwise = if sources > 1 { it.sized(result.size)? } else { then };
-    let condition = if sources > 1 { it.condition()? } else { it.condition()?.inverse() };
+    let written = it.condition()?;
+    let condition = if sources > 1 { written } else { written.inverse() };
+    if sources <= 1 && written == Condition::GREATER_OR_EQUAL {
+        let message = format!("as in herd7, `{mnemonic}` with `GE` tests `LE`");
+        it.names.quirks.push(it.cursor.error(message));
+    }
     let inverse = condition.inverse().name();
     match (change, then == otherwise, then.is_zero()) {
         (Change::Increment, true, true) => it.rewrite(format_args!("CSET {result},{inverse}")),

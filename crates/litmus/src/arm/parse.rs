@@ -124,6 +124,12 @@ pub(super) fn instruction(
             arithmetic(cell, found.ok_or_else(|| unknown(cell, written, "Arm", REFUSED))?)?
         }
     };
+    if matches!(action, Action::Fence(Tag { sets: [], .. })) {
+        names.quirks.push(cell.error(format!(
+            "as in herd7, `{text}` is in no set but `F`, so Arm's models let it order nothing; \
+             they know `DMB`, `DMB ISH` and `DMB ST`"
+        )));
+    }
     if matches!(action, Action::Nothing) {
         condition = Condition::Always;
     }

@@ -216,6 +216,7 @@ impl<D: Dialect> Code for Assembly<D> {
             words.any(|word| any_spelling::<D>(word) == Some(it.register))
         });
         let mut program = builder.finish(self.hash.clone());
+        program.warnings.extend(self.names.quirks.iter().cloned());
         self.dialect.amend(&mut program, settings)?;
         Ok(program)
     }

@@ -36,6 +36,8 @@ pub(crate) struct Names {
     pub(super) exported: BTreeSet<usize>,
     pub(super) variables: Vec<String>,
     pub(super) sizes: Vec<Size>,
+    /// The instructions that herd7, and so this crate, reads otherwise than their manual.
+    pub quirks: Vec<Diagnostic>,
     /// The instruction that is being read.
     here: Target,
 }
@@ -65,7 +67,8 @@ impl Names {
         let (exported, variables, sizes) = Default::default();
         let labels: Vec<(String, Target)> = labels.collect();
         let places = labels.iter().rev().map(|&(_, it)| ((it.thread, it.index), it)).collect();
-        let mut names = Names { labels, places, exported, variables, sizes, here };
+        let mut names =
+            Names { labels, places, exported, variables, sizes, quirks: Vec::new(), here };
         for value in frame.init.iter().flat_map(|item| item.value.scalars()) {
             if let Constant::Label(_, name) = value {
                 names.exported.extend(names.find(name));

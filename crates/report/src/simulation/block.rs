@@ -36,7 +36,7 @@ impl Simulation {
         writeln!(out, "Time {name} {}.{:02}", hundredths / 100, hundredths % 100)?;
         writeln!(out, "Hash={}", self.hash)?;
         if let Some(why) = &outcome.why {
-            out.push_str(&why::text(why, self.condition.quantifier));
+            out.push_str(&why::text(why, self.condition.quantifier, outcome.cut.is_some()));
         }
         writeln!(out)
     }

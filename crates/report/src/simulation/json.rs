@@ -36,7 +36,8 @@ impl Entry {
         });
         if let Some(why) = &outcome.why {
             object["why"] = explanation(why);
-            object["why"]["message"] = why::headline(why, simulation.condition.quantifier).into();
+            object["why"]["message"] =
+                why::headline(why, simulation.condition.quantifier, outcome.cut.is_some()).into();
         }
         Self::of(&object)
     }

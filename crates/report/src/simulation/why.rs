@@ -8,8 +8,8 @@ use std::collections::BTreeSet;
 
 /// The lines of the explanation. All but the first are indented, so that none starts with a word
 /// that a reader of logs looks for.
-pub fn text(why: &Why, quantifier: Quantifier) -> String {
-    let mut lines = vec![format!("Why: {}", headline(why, quantifier))];
+pub fn text(why: &Why, quantifier: Quantifier, is_cut: bool) -> String {
+    let mut lines = vec![format!("Why: {}", headline(why, quantifier, is_cut))];
     if let Why::Axiom(broken) = why {
         let labels = labels(&broken.picture);
         events(broken, &labels, &mut lines);
@@ -23,18 +23,20 @@ pub fn text(why: &Why, quantifier: Quantifier) -> String {
     lines.iter().map(|line| harmless(line) + "\n").collect()
 }
 
-pub fn headline(why: &Why, quantifier: Quantifier) -> String {
+/// `is_cut` says that a loop was cut, so that other candidates may lie beyond its bound.
+pub fn headline(why: &Why, quantifier: Quantifier, is_cut: bool) -> String {
     let outcome = match quantifier {
         Quantifier::Forall => "an outcome against the condition",
         Quantifier::Exists | Quantifier::NotExists => "the outcome",
     };
-    match why {
+    let reason = match why {
         Why::NoCandidate => format!("no choice of writes for the reads gives {outcome}"),
         Why::NoChoice(location) => {
             format!("for {outcome}, the `with` at {location} has nothing to choose from")
         }
         Why::Axiom(broken) => format!("{outcome} breaks {} at {}", axiom(broken), broken.location),
-    }
+    };
+    if is_cut { format!("within the bound on loops, {reason}") } else { reason }
 }
 
 /// The axiom on one line, with its name.

@@ -98,3 +98,23 @@ fn why_shows_each_side_of_an_intersection_that_must_be_empty() {
     let explanation = run.stdout.split_once("Why:").unwrap().1;
     assert!(["  rmw", "  fre", "  coe"].iter().all(|it| explanation.contains(it)), "{explanation}");
 }
+
+#[test]
+fn an_instruction_that_herd7_misreads_is_warned_of() {
+    for (language, code, phrase) in [
+        ("ARM", "DMB ISHST", "`DMB ISHST` is in no set"),
+        ("AArch64", "EON W0,W1,W1", "`EON` is read as `EOR`"),
+        ("AArch64", "CSET W0,GE", "`CSET` with `GE` tests `LE`"),
+    ] {
+        let text = format!("{language} t\n{{ x=0; }}\n P0 ;\n {code} ;\nexists (x=0)\n");
+        let folder = Folder::new().with("t.litmus", &text);
+        says(&folder, "t.litmus", 0, &format!("t.litmus:4: as in herd7, {phrase}"));
+    }
+}
+
+#[test]
+fn why_says_that_a_loop_was_cut() {
+    let counts = "int n = 0; while (atomic_load(x) == 0) { n = n + 1; }";
+    let run = c("atomic_int", counts, "atomic_store(x, 1);", "0:n=9").litmus("--why t.litmus");
+    assert!(run.stdout.contains("Why: within the bound on loops, no choice"), "{run:?}");
+}

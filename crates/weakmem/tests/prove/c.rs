@@ -245,6 +245,14 @@ fn a_proof_of_nothing_says_so() {
     let notes = |bench: Bench| bench.run("prove", "--json").json()["notes"].to_string();
     assert!(notes(program("int main(void) {}")).contains("no assertion"));
     assert_eq!(notes(program(&example("crowd_lock.c"))), "[]");
+    let assuming = |value| {
+        program(&format!(
+            "atomic_int x;
+             int main(void) {{ __VERIFIER_assume(__VERIFIER_nondet_bool() + x == {value}); assert(!x); }}"
+        ))
+    };
+    assert!(notes(assuming(2)).contains("check that the assumption at"));
+    assert_eq!(notes(assuming(1)), "[]");
     let stuck = "forbidden IN IN data x = 0 : [0:1] process(2) text write: x := 2; IN: nop";
     assert!(notes(Bench::rmm(stuck)).contains("no process ever gets to `IN`"));
 }
