@@ -30,8 +30,8 @@ pub enum Failure {
     /// The top event reads what is not initialised.
     Uninitialized,
     Leak,
-    /// The judge of a library's client says so.
-    Rejected(graph::Rejection),
+    /// The judge of a library's client says so. The threads are as in `Stuck`, and may be none.
+    Rejected(graph::Rejection, Vec<(ThreadId, Vec<Pos>)>),
     /// These threads will never move, each because of those reads.
     Stuck(Vec<(ThreadId, Vec<Pos>)>),
 }

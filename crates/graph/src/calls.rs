@@ -30,4 +30,6 @@ pub struct Rejection {
     /// A client can make the first of each pair return before the second begins, and still have
     /// this execution.
     pub order: Vec<(CallId, CallId)>,
+    /// The threads that wait for good. A witness has them, and a judge need not.
+    pub stuck: Vec<crate::Stuck>,
 }

@@ -163,6 +163,8 @@ pub enum Cut {
     Units(u32),
     /// The search ended, but no execution ran to its end.
     AllBlocked,
+    /// An assumption stops a call of a library that its specification does not let wait.
+    Assumption(Origin),
     /// Only random executions were asked for.
     Sampled,
 }
@@ -211,6 +213,8 @@ pub enum Bound {
     Clock,
     /// Random numbers came from one fixed sequence.
     Random,
+    /// An assumption in a library has failed, and was not taken for a wait.
+    Assumption,
 }
 
 /// A bound on the schedules of a program under sequential consistency.

@@ -3,7 +3,6 @@
 use crate::interface::{Gives, Operation, Takes};
 use graph::{CallId, CallRows};
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeSet;
 
 /// One call of an operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -56,12 +55,15 @@ impl Reply {
 pub struct Client {
     /// None is empty.
     pub threads: Vec<Vec<Call>>,
+    /// The last is the thread that has called `init`, and has started the others.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_main: bool,
 }
 
 impl Client {
     /// A thread for each call.
     pub(crate) fn parallel(calls: &[Call]) -> Self {
-        Self { threads: calls.iter().map(|call| vec![*call]).collect() }
+        Self { threads: calls.iter().map(|call| vec![*call]).collect(), has_main: false }
     }
 
     /// The calls, by [`CallId`].
@@ -125,38 +127,6 @@ fn multisets(kinds: &[Call], size: usize) -> Vec<Vec<Call>> {
     }
 }
 
-/// Each way to deal calls to threads, with the most threads first.
-pub(crate) fn arrangements(calls: &[Call]) -> Vec<Client> {
-    let mut all = BTreeSet::from([Client::default()]);
-    for &call in calls {
-        let mut grown = BTreeSet::new();
-        for client in &all {
-            let threads = client.threads.iter().enumerate();
-            let places =
-                threads.flat_map(|(thread, it)| (0..=it.len()).map(move |at| (thread, at)));
-            for (thread, at) in places.chain([(client.threads.len(), 0)]) {
-                let mut threads = client.threads.clone();
-                threads.resize(threads.len().max(thread + 1), Vec::new());
-                threads[thread].insert(at, call);
-                threads.sort();
-                grown.insert(Client { threads });
-            }
-        }
-        all = grown;
-    }
-    let mut all = Vec::from_iter(all);
-    all.sort_by_key(|client| std::cmp::Reverse(client.threads.len()));
-    all
-}
-
-/// Gives the calls that take a value 1, 2 and so on.
-pub(crate) fn with_values(mut client: Client, operations: &[Operation]) -> Client {
-    let calls = client.threads.iter_mut().flatten();
-    let taking = calls.filter(|call| operations[call.operation].takes == Takes::Value);
-    taking.zip(1..).for_each(|(call, value)| call.argument = value);
-    client
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -173,13 +143,5 @@ mod tests {
     fn the_keys_of_a_set_coincide_and_compare_in_every_way() {
         let counts = [1, 2, 3, 4].map(|size| choices(&BuiltIn::Set.operations(), size).len());
         assert_eq!(counts, [3, 15, 73, 354]);
-    }
-
-    #[test]
-    fn equal_calls_are_dealt_to_threads_once() {
-        let [a, b, c] = [0, 1, 2].map(|operation| Call { operation, argument: 0 });
-        assert_eq!(arrangements(&[a, b, c]).len(), 13);
-        assert_eq!(arrangements(&[a; 5]).len(), 7);
-        assert_eq!(arrangements(&[a, b])[0], Client::parallel(&[a, b]));
     }
 }

@@ -14,6 +14,7 @@ use std::collections::{BTreeMap, VecDeque};
 pub(crate) struct Places {
     /// How many calls each thread makes.
     calls: Vec<usize>,
+    has_main: bool,
     result: Address,
     flags: Address,
 }
@@ -30,16 +31,32 @@ pub(crate) struct Ends {
 impl Places {
     pub fn new(stage: &Stage, client: &Client) -> Self {
         let (result, flags) = (stage.harness.result, stage.harness.flags);
-        Self { calls: client.threads.iter().map(Vec::len).collect(), result, flags }
+        let calls = client.threads.iter().map(Vec::len).collect();
+        Self { calls, has_main: client.has_main, result, flags }
+    }
+
+    fn is_result(&self, event: &Event) -> bool {
+        let offset = self.result.0 - Area::Global.base().0;
+        let word = Area::ThreadLocal(event.thread).base().offset(offset);
+        matches!(&event.kind, Kind::Access(it) if it.address == word && it.mode != Mode::Plain)
+    }
+
+    /// The threads that `main` starts before any calls of its own, and in those.
+    pub fn spawns(&self, execution: &Execution) -> [Vec<ThreadId>; 2] {
+        let (mut spawns, mut is_calling) = ([Vec::new(), Vec::new()], false);
+        for event in execution.events.iter().filter(|it| it.thread == ThreadId::MAIN) {
+            is_calling |= self.is_result(event);
+            if let Kind::Spawn(child) = event.kind {
+                spawns[usize::from(is_calling)].push(child);
+            }
+        }
+        spawns
     }
 
     /// The threads of the client, if `main` has started them all.
-    pub fn threads(&self, execution: &Execution) -> Option<Vec<ThreadId>> {
-        let child = |event: &Event| match event.kind {
-            Kind::Spawn(child) if event.thread == ThreadId::MAIN => Some(child),
-            _ => None,
-        };
-        let mut all = Vec::from_iter(execution.events.iter().filter_map(child));
+    fn threads(&self, execution: &Execution) -> Option<Vec<ThreadId>> {
+        let [mut all, _] = self.spawns(execution);
+        all.extend(self.has_main.then_some(ThreadId::MAIN));
         Some(all.split_off(all.len().checked_sub(self.calls.len())?))
     }
 
@@ -47,11 +64,9 @@ impl Places {
     pub fn ends(&self, execution: &Execution) -> Vec<Option<Ends>> {
         let mut all = Vec::new();
         for (thread, count) in self.threads(execution).into_iter().flatten().zip(&self.calls) {
-            let offset = self.result.0 - Area::Global.base().0;
-            let word = Area::ThreadLocal(thread).base().offset(offset);
-            let is_border = |event: &Event| match &event.kind {
-                Kind::Access(access) => access.address == word && access.mode != Mode::Plain,
-                kind => matches!(kind, Kind::Start | Kind::End),
+            let is_border = |event: &Event| {
+                self.is_result(event)
+                    || thread != ThreadId::MAIN && matches!(event.kind, Kind::Start | Kind::End)
             };
             let own = (0..).map(EventId).zip(&execution.events).filter(|it| it.1.thread == thread);
             let borders = Vec::from_iter(own.filter(|it| is_border(it.1)).map(|it| it.0));
@@ -67,8 +82,13 @@ impl Places {
     }
 }
 
-/// The execution with the flags of the edges. `None` if they close a cycle with `po` and `rf`.
-pub(crate) fn added(execution: &Execution, places: &Places, edges: &[Edge]) -> Option<Execution> {
+/// The execution with the flags of the edges, and what each of its events was called. `None` if they
+/// close a cycle with `po` and `rf`.
+pub(crate) fn added(
+    execution: &Execution,
+    places: &Places,
+    edges: &[Edge],
+) -> Option<(Execution, Vec<EventId>)> {
     let ends = places.ends(execution);
     let mut grown = execution.clone();
     // An event goes by the one that it follows, and its rank among those that follow that.
@@ -103,7 +123,8 @@ pub(crate) fn added(execution: &Execution, places: &Places, edges: &[Edge]) -> O
     }
     let mut order = Vec::from_iter((0..keys.len() as u32).map(EventId));
     order.sort_by_key(|id| keys[id.index()]);
-    Some(selected(&grown, &scheduled(&grown, &order)?))
+    let order = scheduled(&grown, &order)?;
+    Some((selected(&grown, &order), order))
 }
 
 /// An order that agrees with `rf`, spawns and joins, and with the given one within each thread.

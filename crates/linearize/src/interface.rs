@@ -172,9 +172,8 @@ pub(crate) fn bind(
     let expected =
         format!("{asker} calls {all}, and first {} if there is one", init.prototype(language));
     let find = |operation: &Operation| {
-        let named = || library.functions.iter().filter(|it| it.name == operation.name);
-        match (named().filter(|it| operation.fits(it)).min_by_key(|it| it.is_local), named().next())
-        {
+        let named = || offered(library, &operation.name);
+        match (named().find(|it| operation.fits(it)), named().next()) {
             (None, Some(other)) => {
                 let found = prototype(&other.name, &other.parameters, &other.result, language);
                 let wanted = operation.prototype(language);
@@ -202,6 +201,11 @@ pub(crate) fn bind(
     Ok(Binding { init: find(&init)?, functions })
 }
 
+/// The functions of this name that a client can call.
+fn offered<'l>(library: &'l Library, name: &str) -> impl Iterator<Item = &'l Declaration> {
+    library.functions.iter().filter(move |it| it.name == name && !it.is_local)
+}
+
 /// A message about a library as a whole.
 pub(crate) fn about(library: &Library, message: impl Into<String>) -> Diagnostic {
     Diagnostic::at(library.files[0].display().to_string(), 0, message)
@@ -218,8 +222,7 @@ pub(crate) fn operations_of(
     let namesake = |name: &str| built_in.iter().find(|it| it.name == name);
     let helpers = Vec::from_iter(reference.functions.iter().flat_map(|it| callees(reference, it)));
     let mut functions = Vec::from_iter(reference.functions.iter().filter(|it| {
-        let is_offered = Operation::of(it).is_some()
-            && library.functions.iter().any(|own| own.name == it.name && !own.is_local);
+        let is_offered = Operation::of(it).is_some() && offered(library, &it.name).next().is_some();
         let is_helper = helpers.contains(&it.id) && namesake(&it.name).is_none() && !is_offered;
         !(it.is_local || is_helper || matches!(&*it.name, INIT | "main"))
     }));
@@ -251,8 +254,7 @@ pub(crate) fn require_whole(
     operations: &[Operation],
 ) -> Result<(), Diagnostic> {
     let is_specified = |it: &Operation| operations.iter().any(|own| own.name == it.name);
-    let is_offered =
-        |it: &Operation| library.functions.iter().any(|own| own.name == it.name && it.fits(own));
+    let is_offered = |it: &Operation| offered(library, &it.name).any(|own| it.fits(own));
     let interfaces = BuiltIn::ALL.into_iter().map(BuiltIn::operations);
     let mut begun =
         interfaces.filter(|all| all.iter().all(is_offered) && all.iter().any(is_specified));

@@ -6,18 +6,20 @@
 
 use crate::client::{Call, Client, Reply};
 use crate::flags::{self, Places};
-use crate::harness::{Manner, Stage};
+use crate::harness::{Manner, Stage, marker};
 use crate::interface::{Gives, Takes};
-use crate::order::{Edge, Limits, Scratch, Trial};
+use crate::order::{self, Edge, Limits, Scratch, Trial};
 use crate::run::Standard;
 use crate::specification::{Reference, Sequential};
 use explore::journal::Value;
 use explore::judge::{Case, History, Judge, Juror, Remarks, Ruling, Seating};
-use graph::{CallId, CallRows, MOST_CALLS, Rejection, ThreadId};
+use graph::{CallId, CallRows, Calls, MOST_CALLS, Rejection, ThreadId};
 use model::Model;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use source::Site;
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 /// A worker forgets what it has accepted when that is this much. The search seldom comes back far.
 const MOST_REMEMBERED: usize = 1 << 14;
@@ -65,6 +67,9 @@ pub(crate) struct Bench<'a> {
     program_order: CallRows,
     is_distinct: AtomicBool,
     has_waited: AtomicBool,
+    has_passed_over: AtomicBool,
+    /// The least site of [`Remarks::assumption`], or a number that is too large for one.
+    assumption: AtomicU64,
 }
 
 impl<'a> Bench<'a> {
@@ -89,6 +94,8 @@ impl<'a> Bench<'a> {
             program_order: client.program_order(),
             is_distinct: AtomicBool::new(false),
             has_waited: AtomicBool::new(false),
+            has_passed_over: AtomicBool::new(false),
+            assumption: AtomicU64::new(u64::MAX),
         }
     }
 }
@@ -109,8 +116,10 @@ impl Judge for Bench<'_> {
         })
     }
 
-    fn notice_distinction(&self) {
-        self.is_distinct.store(true, Relaxed);
+    fn notice_distinction(&self, threads: &BTreeSet<ThreadId>) {
+        if !self.subject.manner.has_marks || threads.last() >= Some(&marker(0)) {
+            self.is_distinct.store(true, Relaxed);
+        }
     }
 
     fn subject(&self) -> Value {
@@ -124,12 +133,18 @@ impl Judge for Bench<'_> {
                 || reference.is_some_and(Reference::needs_values),
             has_waited: self.has_waited.load(Relaxed),
             fault: reference.and_then(Reference::fault).cloned(),
+            assumption: u32::try_from(self.assumption.load(Relaxed)).ok().map(Site),
+            has_passed_over: self.has_passed_over.load(Relaxed),
         }
     }
 
     fn recall(&self, remarks: &Remarks) {
         self.is_distinct.fetch_or(remarks.is_distinct, Relaxed);
         self.has_waited.fetch_or(remarks.has_waited, Relaxed);
+        self.has_passed_over.fetch_or(remarks.has_passed_over, Relaxed);
+        if let Some(site) = remarks.assumption {
+            self.assumption.fetch_min(site.0.into(), Relaxed);
+        }
         if let Some((reference, fault)) = self.standard.reference().zip(remarks.fault.as_ref()) {
             reference.recall(fault);
         }
@@ -158,6 +173,33 @@ struct Seat<'a> {
 
 impl Juror for Seat<'_> {
     fn rule(&mut self, case: &mut dyn Case) -> Ruling {
+        let ruling = self.ruling(case);
+        if self.replies.contains(&None) {
+            raise(&self.bench.has_waited);
+        }
+        ruling
+    }
+
+    fn review(&mut self, case: &mut dyn Case, assumption: Site) {
+        if !matches!(self.ruling(case), Ruling::Accepted) {
+            self.bench.assumption.fetch_min(assumption.0.into(), Relaxed);
+        }
+    }
+
+    fn pass_over(&mut self) {
+        raise(&self.bench.has_passed_over);
+    }
+}
+
+/// Sets a flag that all workers share, with no store once it is set.
+fn raise(flag: &AtomicBool) {
+    if !flag.load(Relaxed) {
+        flag.store(true, Relaxed);
+    }
+}
+
+impl<'a> Seat<'a> {
+    fn ruling(&mut self, case: &mut dyn Case) -> Ruling {
         self.read(case.history());
         match self.showing(case.history(), None) {
             Showing::Right => Ruling::Accepted,
@@ -165,12 +207,18 @@ impl Juror for Seat<'_> {
             Showing::Doubtful => self.look_closer(case),
         }
     }
-}
 
-impl<'a> Seat<'a> {
     fn read(&mut self, history: &History) {
-        let Bench { gives, has_tokens, .. } = self.bench;
-        let threads = &history.threads[..if *has_tokens { gives.len() } else { 0 }];
+        let Bench { gives, has_tokens, calls, subject, .. } = self.bench;
+        // A thread's token is the value of only one of its calls.
+        let mut threads = history.threads;
+        let threads = &mut threads[..if *has_tokens { gives.len() } else { 0 }];
+        for (id, thread) in threads.iter_mut().enumerate() {
+            if subject.manner.has_marks || calls[id].argument != Token::of(id) {
+                *thread = marker(id);
+            }
+        }
+        let threads = &*threads;
         self.replies.clear();
         self.key.clear();
         for (call, gives) in gives.iter().enumerate() {
@@ -192,6 +240,7 @@ impl<'a> Seat<'a> {
         &'t mut self,
         history: &'t History,
         global: Option<&'t CallRows>,
+        waiting: Calls,
     ) -> Trial<'t, 'a> {
         let History { synchronised, coherent, caused, .. } = history;
         Trial {
@@ -199,6 +248,7 @@ impl<'a> Seat<'a> {
             calls: &self.bench.calls,
             replies: &self.replies,
             program_order: &self.bench.program_order,
+            waiting,
             limits: Limits {
                 count: self.bench.calls.len(),
                 synchronised,
@@ -214,10 +264,9 @@ impl<'a> Seat<'a> {
         if let Some(known) = self.rulings.get(&self.key[..]) {
             return *known;
         }
-        let waits = self.replies.contains(&None);
-        self.bench.has_waited.fetch_or(waits, Relaxed);
-        let mut trial = self.trial(history, global);
-        let showing = if waits && !trial.may_wait() {
+        let waiting = order::waiters(&self.replies, &self.bench.program_order);
+        let mut trial = self.trial(history, global, waiting);
+        let showing = if waiting != 0 && !trial.may_wait() {
             Showing::Stuck
         } else if trial.refute(&mut |_| true).is_some() {
             Showing::Doubtful
@@ -241,15 +290,18 @@ impl<'a> Seat<'a> {
         let execution = case.execution();
         let mut is_consistent = |edges: &[Edge]| {
             flags::added(&execution, &bench.places, edges)
-                .is_some_and(|it| bench.model.consistent(&it))
+                .is_some_and(|it| bench.model.consistent(&it.0))
         };
-        let mut trial = self.trial(case.history(), Some(&global));
-        match trial.refute(&mut is_consistent) {
-            None => Ruling::Accepted,
-            Some(edges) => {
+        // Wrong results come before a wrong wait.
+        let waiters = order::waiters(&self.replies, &bench.program_order);
+        for waiting in [0].into_iter().chain(Some(waiters).filter(|it| *it != 0)) {
+            let mut trial = self.trial(case.history(), Some(&global), waiting);
+            if let Some(edges) = trial.refute(&mut is_consistent) {
                 let results = case.history().results[..bench.calls.len()].to_vec();
-                Ruling::Rejected(Rejection { results, order: trial.trim(&edges) })
+                let (order, stuck) = (trial.trim(&edges), Vec::new());
+                return Ruling::Rejected(Rejection { results, order, stuck });
             }
         }
+        Ruling::Accepted
     }
 }

@@ -4,8 +4,12 @@
 use crate::client::{Call, Client, Reply};
 use crate::flags::{self, Ends, Places};
 use crate::harness::Stage;
+use crate::order;
 use crate::specification::{Sequential, State};
-use graph::{CallId, Calls, EventId, Execution, Kind, Mode, Rejection, Witness, each_call};
+use graph::{
+    CallId, Calls, ErrorKind, EventId, Execution, Kind, Mode, Problem, Rejection, Witness,
+    each_call,
+};
 use model::Model;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
@@ -20,12 +24,17 @@ pub struct Refutation {
     /// Empty if the specification cannot give those replies. Else, wherever it does, the first of one
     /// of these pairs begins before the second returns, by `hb`; and here none does.
     pub unsynchronised: Vec<(CallId, CallId)>,
+    /// The replies are right, but leave no state in which the other calls may wait. The error is then
+    /// a deadlock or a livelock.
+    pub is_stuck: bool,
 }
 
 struct Orders<'o, 's> {
     specification: &'o mut Sequential<'s>,
     calls: Vec<Call>,
     replies: &'o [Option<Reply>],
+    /// The calls that must be free to wait at the end.
+    waiting: Calls,
     /// The calls that return before each begins.
     before: Vec<Calls>,
     /// The calls that begin before each returns.
@@ -42,9 +51,10 @@ pub(crate) fn confirm(
     (stage, client): (&Stage, &Client),
     (specification, model): (&mut Sequential, Model),
 ) -> Result<Refutation, String> {
-    let (Rejection { results, order }, places) = (rejection, Places::new(stage, client));
-    witness.execution = flags::added(&witness.execution, &places, &order)
+    let (Rejection { results, order, mut stuck }, places) = (rejection, Places::new(stage, client));
+    let (execution, former) = flags::added(&witness.execution, &places, &order)
         .ok_or("the client's order has a cycle")?;
+    witness.execution = execution;
     let calls = Vec::from_iter(client.calls());
     let reply = |(call, word): (&Call, Option<u64>)| {
         word.map(|word| Reply::of(word, stage.operations[call.operation].gives))
@@ -52,21 +62,33 @@ pub(crate) fn confirm(
     let replies = Vec::from_iter(calls.iter().zip(results).map(reply));
     let mut before = client.program_order().to_vec();
     order.iter().for_each(|(from, to)| before[*to] |= 1 << from);
-    let returned = (0..calls.len()).filter(|it| replies[*it].is_some()).map(|it| 1 << it).sum();
+    let returned = order::returned(&replies);
     let mut orders = Orders {
         specification,
         calls,
         replies: &replies,
+        waiting: 0,
         before,
         synchronised: synchronised(&witness.execution, &places, model),
         endings: FxHashMap::default(),
         unsynchronised: BTreeSet::new(),
     };
+    if !orders.has_linearization(returned, State::default(), &mut Default::default()) {
+        let unsynchronised = orders.unsynchronised.into_iter().collect();
+        return Ok(Refutation { replies, order, unsynchronised, is_stuck: false });
+    }
+    orders.waiting = order::waiters(&replies, &client.program_order());
     if orders.has_linearization(returned, State::default(), &mut Default::default()) {
         return Err("the calls have a linearization".into());
     }
-    let unsynchronised = orders.unsynchronised.into_iter().collect();
-    Ok(Refutation { replies, order, unsynchronised })
+    for read in stuck.iter_mut().flat_map(|it| &mut it.reads) {
+        let place = former.iter().position(|it| it == read).ok_or("a waiting read is lost")?;
+        *read = EventId(place as u32);
+    }
+    let spins = stuck.iter().any(|it| it.spinning);
+    witness.kind = if spins { ErrorKind::Livelock } else { ErrorKind::Deadlock };
+    witness.problem = Problem::Stuck(stuck);
+    Ok(Refutation { replies, order, unsynchronised: Vec::new(), is_stuck: true })
 }
 
 fn synchronised(execution: &Execution, places: &Places, model: Model) -> Vec<Calls> {
@@ -124,8 +146,12 @@ impl Orders<'_, '_> {
         state: State,
         seen: &mut rustc_hash::FxHashSet<(Calls, State)>,
     ) -> bool {
-        if left == 0 || !seen.insert((left, state)) {
-            return left == 0;
+        if left == 0 {
+            return each_call(self.waiting)
+                .all(|call| self.specification.may_wait(state, &self.calls, call));
+        }
+        if !seen.insert((left, state)) {
+            return false;
         }
         self.steps(left, state).into_iter().any(|(call, next, lacks)| {
             let left = left & !(1 << call);

@@ -28,6 +28,7 @@ impl Report<'_> {
             Cut::Loop(origin)
             | Cut::Recursion(origin)
             | Cut::Threads(origin)
+            | Cut::Assumption(origin)
             | Cut::LateThread { origin, .. }
             | Cut::Crowd { origin, .. }
             | Cut::Buffer { origin, .. }
@@ -104,6 +105,14 @@ impl Report<'_> {
                 "sampled",
                 "only random executions were checked".to_owned(),
                 "Leave out --sample to check every execution, or try a larger one or another --seed.",
+            ),
+            Cut::Assumption(_) => (
+                "assumption",
+                format!(
+                    "the assumption{at} stops a call where the specification does not let it wait"
+                ),
+                "If it stands for a wait, the library is wrong: write it as a loop to get a trace. If \
+                 it stands for a capacity, make that larger, or --ops smaller.",
             ),
             Cut::AllBlocked => (
                 "all-blocked",
@@ -192,6 +201,7 @@ fn way_past(bound: &Bound) -> Option<&'static str> {
         | Bound::Buffer(_)
         | Bound::StoreBarrier
         | Bound::NoReturn
+        | Bound::Assumption
         | Bound::Clock
         | Bound::Random => None,
     }
@@ -236,6 +246,9 @@ pub fn bound(bound: Bound) -> String {
         Bound::FixedValues => {
             "fixed-values: __VERIFIER_nondet_int gave one fixed sequence, not every value".into()
         }
+        Bound::Assumption => "assumption: some that failed were taken for retries, which other \
+            executions cover"
+            .into(),
         Bound::Clock => "clock: each thread had its own, and only a few timings were tried".into(),
         Bound::Random => "random: the numbers came from one fixed sequence for each thread".into(),
         Bound::StoreBarrier => "store-barrier: `dmb ishst` is assumed to order earlier loads too, \

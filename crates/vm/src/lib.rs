@@ -35,7 +35,7 @@ mod wait;
 pub use action::{Action, Atomic, Blocked, Entry, Exit, Fault, Input, Operation, Reason, Step};
 pub use dependency::{Dependencies, ReadId, Reads};
 pub use kernel::{Tag, Vocabulary};
-pub use library::{PanicRule, Script, number_of_lasting, owner_of_record, split};
+pub use library::{Habit, PanicRule, Script, number_of_lasting, owner_of_record, split};
 pub use machine::addresses::torn_address;
 pub use memory::{Bits, Denied, Ending, Memory, Omitted, Serial, Touch};
 pub use notes::Notes;

@@ -38,7 +38,10 @@ pub struct Notes {
     pub(crate) given_results: BTreeSet<ThreadId>,
     /// A join has kept a result.
     pub(crate) has_taken_result: bool,
-    /// As the [`Script`](crate::Script) says. It is up to date only in a copy that a program gives out.
+    /// As the [`Script`](crate::Script) says. They are up to date only in a copy that a program gives out.
+    #[serde(default)]
+    pub(crate) habits: u8,
+    /// One of those. Some stored files have only this.
     pub(crate) has_thread_state: bool,
 }
 
@@ -60,6 +63,7 @@ impl Notes {
             has_packed,
             given_results,
             has_taken_result,
+            habits,
             has_thread_state,
         } = other;
         self.polled.extend(polled);
@@ -76,6 +80,7 @@ impl Notes {
         self.has_packed |= has_packed;
         self.given_results.extend(given_results);
         self.has_taken_result |= has_taken_result;
+        self.habits |= habits;
         self.has_thread_state |= has_thread_state;
     }
 

@@ -310,14 +310,16 @@ impl Program {
 
     /// All that the stretches run so far have shown.
     pub fn noted(&self) -> Notes {
-        let has_thread_state = self.options.script.has_thread_state();
-        Notes { has_thread_state, ..self.notes().clone() }
+        let script = &self.options.script;
+        let (habits, has_thread_state) = (script.habits(), script.has(crate::Habit::ThreadState));
+        Notes { habits, has_thread_state, ..self.notes().clone() }
     }
 
     /// Takes in what the same program has shown in another process.
     pub fn recall(&self, notes: Notes) {
+        self.options.script.add_habits(notes.habits);
         if notes.has_thread_state {
-            self.options.script.note_thread_state();
+            self.options.script.add_habits(crate::Habit::ThreadState as u8);
         }
         self.notes().absorb(notes);
     }

@@ -81,6 +81,8 @@ pub(crate) struct Private {
     pub exception: Option<Address>,
     /// The last exception, and where it was first raised.
     pub raised: Option<(Address, source::Site)>,
+    /// It is a thread of a library's client.
+    pub makes_calls: bool,
     /// It belongs to a Rust scope.
     pub is_scoped: bool,
     /// So does the next thread that it spawns.

@@ -13,7 +13,7 @@
 //! ```
 
 pub use graph::MOST_CALLS;
-pub use linearize::{Account, BuiltIn, Client, Library, Refutation, Specification, Task};
+pub use linearize::{Account, BuiltIn, Client, Dealing, Library, Refutation, Specification, Task};
 pub use llvm::load_library as load;
 
 use crate::{Diagnostic, Monitor, Outcome, Settings, internal_error};

@@ -115,7 +115,7 @@ impl<'a> Check<'a> {
                     (None, None) => layout.clone().run(job),
                 };
             if facts.distinguished.iter().any(|thread| *thread != graph::ThreadId::MAIN) {
-                settings.judge.inspect(|judge| judge.notice_distinction());
+                settings.judge.inspect(|judge| judge.notice_distinction(&facts.distinguished));
             }
             settings.observer.inspect(|it| it.distinguished(&facts.distinguished));
             self.has_guessed |= program.has_guessed();

@@ -1,8 +1,8 @@
 //! A hook that sees each execution of a library's client as calls, and may fail it.
 //!
 //! The client's threads are the last that `main` spawns. A thread tells the result of a call by an
-//! atomic store to a thread-local word, or that of its last call by its own result. `paths` reads
-//! from the trail how the calls are related.
+//! atomic store to a thread-local word, or that of its last call by its own result. If `main` makes
+//! calls too, one more such store comes before them. `paths` reads from the trail how the calls are related.
 
 mod paths;
 
@@ -16,7 +16,8 @@ use crate::world::World;
 use graph::{Address, Area, CallRows, Execution, MOST_CALLS, Rejection, ThreadId};
 use paths::{Paths, Span};
 use serde::{Deserialize, Serialize};
-use source::Diagnostic;
+use source::{Diagnostic, Site};
+use std::collections::BTreeSet;
 use vm::Exit;
 
 /// Judges the executions of one client.
@@ -25,8 +26,8 @@ pub trait Judge: Sync {
     fn seating(&self) -> &Seating;
     /// One worker's share of the judging. All give the same rulings.
     fn juror(&self) -> Box<dyn Juror + '_>;
-    /// The program has told some spawned thread from the others, or has looked at a token.
-    fn notice_distinction(&self) {}
+    /// The program has told these threads from the others, or has looked at their tokens. One is not `main`.
+    fn notice_distinction(&self, _threads: &BTreeSet<ThreadId>) {}
     /// What another process needs to make the same judge.
     fn subject(&self) -> Value {
         Value::Null
@@ -48,13 +49,21 @@ pub struct Remarks {
     pub has_waited: bool,
     /// The specification is at fault, so the rulings mean nothing.
     pub fault: Option<Diagnostic>,
+    /// The first assumption that has stopped a call, in an execution that would else be wrong.
+    #[serde(default)]
+    pub assumption: Option<Site>,
+    /// An execution in which an assumption failed was not looked at.
+    #[serde(default)]
+    pub has_passed_over: bool,
 }
 
 impl Remarks {
     pub(crate) fn absorb(&mut self, other: Remarks) {
         self.is_distinct |= other.is_distinct;
         self.has_waited |= other.has_waited;
+        self.has_passed_over |= other.has_passed_over;
         self.fault = self.fault.take().or(other.fault);
+        self.assumption = self.assumption.into_iter().chain(other.assumption).min();
     }
 }
 
@@ -63,6 +72,8 @@ impl Remarks {
 pub struct Seating {
     /// How many calls each thread makes. They are at most [`MOST_CALLS`] in all.
     pub calls: Vec<usize>,
+    /// The last of the threads is `main`.
+    pub has_main: bool,
     /// The image of the thread-local that takes results.
     pub result: Address,
 }
@@ -71,6 +82,10 @@ pub struct Seating {
 pub trait Juror {
     /// The ruling on one of them.
     fn rule(&mut self, case: &mut dyn Case) -> Ruling;
+    /// Looks at one in which some threads have stopped at assumptions, such as this, that may be waits.
+    fn review(&mut self, _case: &mut dyn Case, _assumption: Site) {}
+    /// In another, an assumption has failed that may be a retry.
+    fn pass_over(&mut self) {}
 }
 
 /// What a [`Juror`] says.
@@ -159,70 +174,120 @@ impl<'a, C: Clock> Court<'a, C> {
     /// Judges an execution in which nothing moves. `stuck` is the error that it would be in a whole
     /// program, if a thread has not ended. Says whether all calls have returned.
     pub fn hear(&mut self, world: &World<C>, stuck: Option<Box<Halt>>) -> Result<bool, Box<Halt>> {
-        if !self.find_calls(world) {
+        if !self.open(world) {
             return stuck.map_or(Ok(false), Err);
         }
-        let File { history, spans, paths } = &mut self.file;
-        paths.relate(&world.trail, spans, history);
-        let is_complete = spans.iter().all(|span| span.last.is_some());
+        let is_complete = self.file.spans.iter().all(|span| span.last.is_some());
         match self.juror.rule(&mut Hearing { world, file: &mut self.file }) {
-            Ruling::Accepted => Ok(is_complete),
-            Ruling::Stuck => stuck.map_or(Ok(false), Err),
-            Ruling::Rejected(why) => Err(Box::new(Halt::Failure(Failure::Rejected(why)))),
+            Ruling::Accepted if stuck.is_none() || !self.waits_outside_calls(world) => {
+                Ok(is_complete)
+            }
+            Ruling::Accepted | Ruling::Stuck => stuck.map_or(Ok(false), Err),
+            Ruling::Rejected(why) => {
+                let threads = match stuck.map(|halt| *halt) {
+                    Some(Halt::Failure(Failure::Stuck(threads))) => threads,
+                    _ => Vec::new(),
+                };
+                Err(Box::new(Halt::Failure(Failure::Rejected(why, threads))))
+            }
         }
     }
 
-    /// Says whether `main` has got as far as to start them all.
-    fn find_calls(&mut self, world: &World<C>) -> bool {
-        if !matches!(world.next(ThreadId::MAIN), Next::Exit(_)) {
+    /// See [`Juror::review`].
+    pub fn review(&mut self, world: &World<C>, assumption: Site) {
+        if self.open(world) {
+            self.juror.review(&mut Hearing { world, file: &mut self.file }, assumption);
+        }
+    }
+
+    /// See [`Juror::pass_over`].
+    pub fn pass_over(&mut self) {
+        self.juror.pass_over();
+    }
+
+    /// The events of a thread since it last stored a result.
+    pub fn present_call(&self, world: &World<C>, thread: ThreadId) -> Vec<Pos> {
+        let border = returns(world, thread, self.seating.result).next();
+        world.trail.events_of(thread).take_while(|pos| Some(*pos) != border).collect()
+    }
+
+    /// Whether a thread of the client is stuck after its last call, in a destructor.
+    fn waits_outside_calls(&self, world: &World<C>) -> bool {
+        self.file.spans.chunk_by(|one, next| one.thread == next.thread).any(|calls| {
+            calls.iter().all(|span| span.last.is_some())
+                && !matches!(world.next(calls[0].thread), Next::Exit(_))
+        })
+    }
+
+    /// Works out the history. Says whether `main` has got as far as to start all threads.
+    fn open(&mut self, world: &World<C>) -> bool {
+        let Seating { calls, has_main, result } = self.seating;
+        let lead = match has_main {
+            true => returns(world, ThreadId::MAIN, *result).last(),
+            false => None,
+        };
+        if lead.is_none() && (*has_main || !matches!(world.next(ThreadId::MAIN), Next::Exit(_))) {
             return false;
         }
-        let (trail, File { history, spans, .. }) = (&world.trail, &mut self.file);
-        let mut end = self.seating.calls.iter().sum();
+        let (trail, File { history, spans, paths }) = (&world.trail, &mut self.file);
+        let mut end = calls.iter().sum();
         spans.resize(end, Span::UNBEGUN);
-        let mut spawns =
-            trail.events_of(ThreadId::MAIN).filter(|pos| trail.steps[*pos].kind == Kind::Spawn);
-        for &count in self.seating.calls.iter().rev() {
-            let Some(spawn) = spawns.next() else { return false };
-            let (thread, calls) = (trail.steps[spawn].other_thread(), end - count..end);
+        let spawns = trail.events_of(ThreadId::MAIN).filter(|pos| {
+            trail.steps[*pos].kind == Kind::Spawn && lead.is_none_or(|lead| *pos < lead)
+        });
+        let mut starts = (lead.map(|pos| (ThreadId::MAIN, pos)).into_iter())
+            .chain(spawns.map(|pos| (trail.steps[pos].other_thread(), pos)));
+        for &count in calls.iter().rev() {
+            let Some((thread, start)) = starts.next() else { return false };
+            let calls = end - count..end;
             end = calls.start;
             history.threads[calls.clone()].fill(thread);
             let (spans, results) = (&mut spans[calls.clone()], &mut history.results[calls]);
-            cut(world, thread, (spawn, self.seating.result), spans, results);
+            cut(world, thread, (start, *result), spans, results);
         }
+        paths.relate(trail, spans, history);
         true
     }
 }
 
-/// Cuts the events of a thread into its calls.
+/// The stores of a thread to its copy of the thread-local that takes results, last first.
+fn returns<C: Clock>(
+    world: &World<C>,
+    thread: ThreadId,
+    image: Address,
+) -> impl Iterator<Item = Pos> {
+    let word = Area::ThreadLocal(thread).base().offset(image.0 - Area::Global.base().0);
+    world.trail.events_of(thread).filter(move |pos| {
+        let step = &world.trail.steps[*pos];
+        step.kind == Kind::Store && world.shadow.locations[step.location].address == word
+    })
+}
+
+/// Cuts the events of a thread after `start` into its calls.
 fn cut<C: Clock>(
     world: &World<C>,
     thread: ThreadId,
-    (spawn, image): (Pos, Address),
+    (start, image): (Pos, Address),
     spans: &mut [Span],
     results: &mut [Option<u64>],
 ) {
     let trail = &world.trail;
-    spans.fill(Span::UNBEGUN);
+    spans.fill(Span { thread, ..Span::UNBEGUN });
     results.fill(None);
-    spans[0] = Span { thread, after: spawn, last: Pos::NONE };
+    spans[0].after = start;
     if let Next::Exit(Exit::Thread(result)) = *world.next(thread)
         && result != Seating::NO_RESULT
+        && thread != ThreadId::MAIN
     {
         (spans[0].last, results[0]) = (trail.last(thread), Some(result));
         return;
     }
-    let word = Area::ThreadLocal(thread).base().offset(image.0 - Area::Global.base().0);
-    let is_return = |pos: &Pos| {
-        let step = &trail.steps[*pos];
-        step.kind == Kind::Store && world.shadow.locations[step.location].address == word
-    };
-    let returns =
-        smallvec::SmallVec::<[Pos; 8]>::from_iter(trail.events_of(thread).filter(is_return));
-    for (call, &last) in returns.iter().rev().enumerate() {
+    let stores = returns(world, thread, image).take_while(|pos| *pos != start);
+    for (call, &last) in smallvec::SmallVec::<[Pos; 8]>::from_iter(stores).iter().rev().enumerate()
+    {
         (spans[call].last, results[call]) = (last, Some(trail.steps[last].value as u64));
         if let Some(next) = spans.get_mut(call + 1) {
-            *next = Span { thread, after: last, last: Pos::NONE };
+            next.after = last;
         }
     }
 }

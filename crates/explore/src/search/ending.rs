@@ -16,6 +16,8 @@ enum Fate {
     Complete,
     /// The process has exited, and the user's bound stopped some of the threads that ran on.
     Bounded,
+    /// In the client of a library, an assumption has failed.
+    Assumed,
     Blocked,
 }
 
@@ -74,6 +76,10 @@ impl<C: Clock> Search<'_, C> {
     fn hear(&mut self, fate: Progress<Fate>) -> Progress<Fate> {
         let stuck = match fate {
             Ok(Fate::Complete) => None,
+            Ok(Fate::Assumed) => {
+                self.review_assumptions();
+                return Ok(Fate::Blocked);
+            }
             Err(halt) if matches!(*halt, Halt::Failure(Failure::Stuck(_))) => Some(halt),
             other => return other,
         };
@@ -109,6 +115,11 @@ impl<C: Clock> Search<'_, C> {
                 Next::Blocked(Blocked { reason: Reason::Spinning, .. }) => spins = true,
                 Next::Blocked(Blocked { reason: Reason::Unrolled, .. }) => bounded = true,
                 Next::Blocked(Blocked { reason: Reason::Parked, .. }) | Next::Join(_) => {}
+                Next::Blocked(Blocked { reason: Reason::Assumption, .. })
+                    if self.court.is_some() =>
+                {
+                    return Ok(Fate::Assumed);
+                }
                 _ => return Ok(Fate::Blocked),
             }
         }

@@ -8,6 +8,7 @@
 //! read-modify-write is one event; the next thread is any function of the graph (`schedule`); and
 //! subtrees in which a thread waits in vain are left out (`waits`).
 
+mod assumptions;
 mod bounding;
 mod ending;
 mod locks;

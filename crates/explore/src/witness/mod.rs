@@ -13,8 +13,8 @@ use crate::trail;
 use crate::world::World;
 use blame::{Moment, blame};
 use graph::{
-    Access, ErrorKind, Event, EventId, Execution, Kind, Mode, Origin, Problem, Read, Stuck,
-    ThreadId, Verdict, Witness,
+    Access, ErrorKind, Event, EventId, Execution, Kind, Mode, Origin, Problem, Read, Rejection,
+    Stuck, ThreadId, Verdict, Witness,
 };
 use rustc_hash::FxHashMap;
 use stacks::Stops;
@@ -50,8 +50,7 @@ pub fn witness<C: Clock>(world: &mut World<C>, failure: &Failure) -> Witness {
         }
         Failure::Uninitialized => (ErrorKind::UninitializedRead, Problem::Uninitialized(top)),
         Failure::Leak => (ErrorKind::Leak, Problem::Leak(leaked(world, &execution))),
-        Failure::Stuck(threads) => stuck(world, threads, &ids),
-        Failure::Rejected(why) => (ErrorKind::NotLinearizable, Problem::Rejected(why.clone())),
+        Failure::Stuck(threads) | Failure::Rejected(_, threads) => stuck(world, threads, &ids),
         Failure::Hazard(hazard) => {
             show_write_backs(world, &mut execution, &ids);
             blame(&world.trail, &mut execution, &moments, *hazard, top)
@@ -75,6 +74,10 @@ pub fn witness<C: Clock>(world: &mut World<C>, failure: &Failure) -> Witness {
         run: None,
     };
     stacks.inspect(|stacks| stops.attach(&mut witness, &ids, stacks));
+    if let (Failure::Rejected(why, _), Problem::Stuck(stuck)) = (failure, &mut witness.problem) {
+        let why = Rejection { stuck: std::mem::take(stuck), ..why.clone() };
+        (witness.kind, witness.problem) = (ErrorKind::NotLinearizable, Problem::Rejected(why));
+    }
     witness
 }
 

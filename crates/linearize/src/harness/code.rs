@@ -1,5 +1,6 @@
 //! The bytecode of the harness. It has no loop, so that no bound and no rule for waits applies.
 
+use super::frontend::call_before;
 use super::{Entries, Harness, Role};
 use crate::client::Reply;
 use crate::interface::{Binding, Gives, Operation, Takes};
@@ -55,7 +56,7 @@ pub fn write(
     for (operation, function) in operations.iter().zip(&binding.functions) {
         let (name, site) = (&operation.name, function.site);
         let call = harness.add(name, Some(routines.call(operation, function)));
-        let list = harness.add(name, Some(routines.list(harness, site)));
+        let list = harness.add(name, Some(routines.list(harness, site, false)));
         let [start, start_list] =
             [call, list].map(|it| harness.add(name, Some(routines.start(it, site))));
         harness.entries.push(Entries { call, start, start_list });
@@ -68,6 +69,14 @@ pub fn write(
     routines.follow(&mut b, 0u64.into(), |_, _| {});
     b.call(leave, &[]);
     harness.startup.main = harness.add("main", Some(b.finish()));
+    // Stored scripts have the addresses of the functions above, so any other comes after them.
+    let enter = harness.add(Script::ENTER, None);
+    for (id, function) in binding.functions.iter().enumerate() {
+        let lead = harness.add(&function.name, Some(routines.list(harness, function.site, true)));
+        harness.leads.push(lead);
+        let call = harness.bodies.get_mut(&harness.entries[id].call).expect("it was added");
+        call_before(&mut call.blocks[0], 0, enter);
+    }
 }
 
 /// Replaces functions of the `vm` by one that goes no further.
@@ -145,10 +154,13 @@ impl Routines {
         b.finish()
     }
 
-    /// A thread that follows the list at its argument.
-    fn list(&self, harness: &Harness, site: Site) -> Function {
+    /// Follows the list at its argument. In `main` it first marks where the calls begin.
+    fn list(&self, harness: &Harness, site: Site, is_main: bool) -> Function {
         let mut b = Builder::new(1);
         let word = b.at(site).define(|dst| Op::ThreadLocal { dst, image: harness.result });
+        if is_main {
+            b.atomic_store(word, 0u64, 8, Order::Relaxed);
+        }
         let first = b.parameter(0).into();
         self.follow(&mut b, first, |b, result| b.atomic_store(word, result, 8, Order::Relaxed));
         b.ret(Seating::NO_RESULT);

@@ -2,20 +2,10 @@
 
 use super::{FLAG_BYTES, Harness};
 use bytecode::{
-    Assist, Call, Callee, Frontend, Function, FunctionId, Global, Instruction, Layer, Op, Operand,
-    Startup, Symbol, Target,
+    Block, Call, Callee, Frontend, Function, FunctionId, Global, Instruction, Layer, Op, Startup,
+    Symbol,
 };
 use graph::Address;
-
-/// The functions that tell one thread from another, and so one call from an earlier one of its thread.
-const THREAD_STATE: [&str; 6] = [
-    "pthread_self",
-    "thrd_current",
-    "pthread_getspecific",
-    "tss_get",
-    "gettid",
-    Assist::ThreadPointer.name(),
-];
 
 /// Parts of the symbols of thread-locals by which no call can tell what its thread did before: the
 /// seed of Rust's hash tables, and the arguments of C++'s `call_once`.
@@ -23,34 +13,28 @@ const SCRATCH: [&str; 3] = ["11RandomState3new4KEYS", "St15__once_callable", "St
 
 impl Harness {
     fn uses_thread_state(&self, op: &Op) -> bool {
-        if let Op::ThreadLocal { image, .. } = op {
-            let global = self.globals.iter().find(|it| it.address == *image);
-            return !global.is_some_and(|it| SCRATCH.iter().any(|part| it.name.contains(part)));
-        }
-        let Op::Call(call) = op else { return false };
-        let Callee::Direct(callee) = call.callee else { return false };
-        let gettid = if self.target() == Target::X86_64 { 186 } else { 178 };
-        match &*self.symbols[callee.0 as usize].name {
-            // A number that is no constant here may be that of `gettid`.
-            name if name == "syscall" || name == Assist::SystemCall.name() => {
-                !matches!(call.arguments.first(), Some(Operand::Const(it)) if *it != gettid)
-            }
-            name => THREAD_STATE.contains(&name),
-        }
+        let Op::ThreadLocal { image, .. } = op else { return false };
+        let global = self.globals.iter().find(|it| it.address == *image);
+        !global.is_some_and(|it| SCRATCH.iter().any(|part| it.name.contains(part)))
     }
 
-    /// Makes a function of the library tell when it uses state of its thread.
+    /// Makes a function of the library tell when it uses a thread-local. The `vm`'s own tell of the rest.
     fn watched(&self, mut function: Function) -> Function {
-        let callee = Callee::Direct(self.thread_state);
         for block in &mut function.blocks {
             if let Some(at) = block.body.iter().position(|it| self.uses_thread_state(&it.op)) {
-                let call = Call { results: Vec::new(), callee, arguments: Vec::new(), rest: None };
-                let (op, site) = (Op::Call(Box::new(call)), block.body[at].site);
-                block.body.insert(at, Instruction { op, site });
+                call_before(block, at, self.thread_state);
             }
         }
         function
     }
+}
+
+/// Puts a call with no arguments before an instruction.
+pub fn call_before(block: &mut Block, at: usize, function: FunctionId) {
+    let callee = Callee::Direct(function);
+    let call = Call { results: Vec::new(), callee, arguments: Vec::new(), rest: None };
+    let site = block.body.get(at).map_or(block.site, |it| it.site);
+    block.body.insert(at, Instruction { op: Op::Call(Box::new(call)), site });
 }
 
 impl Layer for Harness {

@@ -8,7 +8,7 @@ use crate::interface::{Binding, Operation, Takes};
 use bytecode::{Frontend, Function, FunctionId, Global, Startup, Storage, Symbol};
 use explore::Settings;
 use explore::judge::Seating;
-use graph::{Address, Area, MOST_CALLS};
+use graph::{Address, Area, CallId, MOST_CALLS, ThreadId};
 use llvm::Library;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -34,8 +34,17 @@ pub enum Role {
 pub struct Manner {
     /// Each value is the token of its thread, so that the threads which add values are alike.
     pub has_tokens: bool,
+    /// Those are the tokens of threads that do not exist, one for each call. They make no threads
+    /// alike, and only show whether anything looks at a value.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_marks: bool,
     /// A thread stores the result of its only call too, since destructors may run after that.
     pub stores_results: bool,
+}
+
+/// The thread whose token is the mark of a call.
+pub fn marker(call: CallId) -> ThreadId {
+    ThreadId((ThreadId::LIMIT - MOST_CALLS + call) as u8)
 }
 
 pub struct Harness {
@@ -49,6 +58,8 @@ pub struct Harness {
     thread_state: FunctionId,
     /// For each operation.
     entries: Vec<Entries>,
+    /// For each operation: makes a list of calls in `main`, of which this is the first.
+    leads: Vec<FunctionId>,
     /// The image of the thread-local that takes results.
     pub result: Address,
     /// A flag for each call, which only witnesses use.
@@ -93,6 +104,7 @@ impl Stage {
     pub fn seating(&self, client: &Client) -> Seating {
         Seating {
             calls: client.threads.iter().map(Vec::len).collect(),
+            has_main: client.has_main,
             result: self.harness.result,
         }
     }
@@ -101,26 +113,34 @@ impl Stage {
     /// follows the first. Threads with equal calls get the same list, and so are alike.
     fn script(&self, client: &Client, manner: Manner) -> Script {
         let entries = |call: &Call| self.harness.entries[call.operation];
-        let argument = |call: &Call| match self.operations[call.operation].takes {
+        let argument = |call: &Call, id| match self.operations[call.operation].takes {
+            Takes::Value if manner.has_marks => vm::names::token(marker(id)).into(),
             Takes::Value if manner.has_tokens => code::TOKEN,
             _ => call.argument.into(),
         };
         let mut words = vec![0; 2 * client.threads.len() + 1];
-        let mut lists = FxHashMap::default();
+        let (mut lists, mut first) = (FxHashMap::default(), 0);
         for (thread, calls) in client.threads.iter().enumerate() {
+            let is_main = client.has_main && thread + 1 == client.threads.len();
             let (start, argument) = match &calls[..] {
-                [call] if !manner.stores_results => (entries(call).start, argument(call)),
+                [call] if !(manner.stores_results || is_main) => {
+                    (entries(call).start, argument(call, first))
+                }
                 _ => {
-                    let list =
-                        calls.iter().flat_map(|it| [entries(it).call.address().0, argument(it)]);
+                    let list = (calls.iter().zip(first..))
+                        .flat_map(|(it, id)| [entries(it).call.address().0, argument(it, id)]);
                     let at = lists.entry(Vec::from_iter(list)).or_insert_with_key(|list| {
                         let at = words.len() as u64;
                         words.extend(list.iter().chain(&[0]));
                         at
                     });
-                    (entries(&calls[0]).start_list, *at)
+                    match is_main {
+                        true => (self.harness.leads[calls[0].operation], *at),
+                        false => (entries(&calls[0]).start_list, *at),
+                    }
                 }
             };
+            first += calls.len();
             (words[2 * thread], words[2 * thread + 1]) = (start.address().0, argument);
         }
         Script::new(words)
@@ -149,6 +169,7 @@ impl Harness {
             bodies: FxHashMap::default(),
             thread_state,
             entries: Vec::new(),
+            leads: Vec::new(),
             result,
             flags,
         }

@@ -36,7 +36,7 @@ impl Trial<'_, '_> {
 
     fn wins(&mut self, rules: &Rules, left: Calls, state: State) -> bool {
         if left == 0 {
-            return true;
+            return self.may_end(state);
         }
         if let Some(known) = self.scratch.won.get(&(left, state)) {
             return *known;

@@ -2,7 +2,8 @@
 //!
 //! A client adds a consistent set of edges (`extension`). The execution is right for it if there is
 //! a *linearization*: an order of the calls that agrees with the edges, in which the specification
-//! gives the same results and needs no synchronisation that is not there.
+//! gives the same results and needs no synchronisation that is not there. It must end in a state in
+//! which the calls that wait for good may do so.
 //!
 //! Relinche lists, for each outcome, the least sets of edges that leave no linearization, and tests
 //! each. Departure: those lists grow fast, so we search in the one execution. Take a linearization;
@@ -30,6 +31,8 @@ pub struct Trial<'t, 's> {
     pub replies: &'t [Option<Reply>],
     /// The earlier calls of each one's thread.
     pub program_order: &'t CallRows,
+    /// The calls that must be free to wait after a linearization.
+    pub waiting: Calls,
     pub limits: Limits<'t>,
     pub scratch: &'t mut Scratch,
 }
@@ -47,20 +50,31 @@ struct Demands {
     synchronised: CallRows,
 }
 
+/// The calls that have a reply.
+pub fn returned(replies: &[Option<Reply>]) -> Calls {
+    replies.iter().rev().fold(0, |calls, reply| calls << 1 | Calls::from(reply.is_some()))
+}
+
+/// The calls that have begun, and have not returned.
+pub fn waiters(replies: &[Option<Reply>], program_order: &CallRows) -> Calls {
+    let returned = returned(replies);
+    let waits = |call: &CallId| replies[*call].is_none() && program_order[*call] & !returned == 0;
+    (0..replies.len()).filter(waits).map(|call| 1 << call).sum()
+}
+
 impl Trial<'_, '_> {
     fn returned(&self) -> Calls {
-        self.replies.iter().rev().fold(0, |calls, reply| calls << 1 | Calls::from(reply.is_some()))
+        returned(self.replies)
     }
 
-    /// Whether the calls that have returned can leave a state in which the others may wait.
+    fn may_end(&mut self, state: State) -> bool {
+        each_call(self.waiting).all(|call| self.specification.may_wait(state, self.calls, call))
+    }
+
+    /// Whether there is a linearization if the client adds nothing, and synchronisation is not asked for.
     pub fn may_wait(&mut self) -> bool {
-        let returned = self.returned();
-        let has_begun = |call: &CallId| self.program_order[*call] & !returned == 0;
-        let waiting = Vec::from_iter(
-            each_call(!returned).take_while(|it| *it < self.calls.len()).filter(has_begun),
-        );
         let demands = Demands { before: *self.program_order, synchronised: [Calls::MAX; _] };
-        self.linearization(&demands, &waiting).is_some()
+        self.linearization(&demands).is_some()
     }
 
     /// A set of edges that leaves no linearization, none of which can be spared. The limits may
@@ -82,7 +96,7 @@ impl Trial<'_, '_> {
         if self.always_wins(extension, &demands, &allowed) {
             return false;
         }
-        let Some(order) = self.linearization(&demands, &[]) else { return is_consistent(edges) };
+        let Some(order) = self.linearization(&demands) else { return is_consistent(edges) };
         for distance in 1..order.len() {
             for (&to, &from) in order.iter().zip(&order[distance..]) {
                 if allowed[to] >> from & 1 == 0 {
@@ -119,7 +133,7 @@ impl Trial<'_, '_> {
             let mut before = *self.program_order;
             fewer.iter().for_each(|(from, to)| before[*to] |= 1 << from);
             let synchronised = self.extension(&fewer).synchronised(&self.limits);
-            if self.linearization(&Demands { before, synchronised }, &[]).is_none() {
+            if self.linearization(&Demands { before, synchronised }).is_none() {
                 kept = fewer;
             }
         }
@@ -156,25 +170,20 @@ impl Trial<'_, '_> {
         (needs & !demands.synchronised[call] == 0).then_some(state)
     }
 
-    /// One after which each of `waiting` may wait.
-    fn linearization(&mut self, demands: &Demands, waiting: &[CallId]) -> Option<Vec<CallId>> {
+    fn linearization(&mut self, demands: &Demands) -> Option<Vec<CallId>> {
         self.scratch.dead_ends.clear();
         let mut order = Vec::new();
-        self.complete(demands, waiting, (self.returned(), State::default()), &mut order)
-            .then_some(order)
+        self.complete(demands, (self.returned(), State::default()), &mut order).then_some(order)
     }
 
     fn complete(
         &mut self,
         demands: &Demands,
-        waiting: &[CallId],
         (left, state): (Calls, State),
         order: &mut Vec<CallId>,
     ) -> bool {
         if left == 0 {
-            return waiting
-                .iter()
-                .all(|call| self.specification.may_wait(state, self.calls, *call));
+            return self.may_end(state);
         }
         if !self.scratch.dead_ends.insert((left, state)) {
             return false;
@@ -186,7 +195,7 @@ impl Trial<'_, '_> {
         next.into_iter().any(|call| {
             let Some(state) = self.after(demands, left, state, call) else { return false };
             order.push(call);
-            let found = self.complete(demands, waiting, (left & !(1 << call), state), order);
+            let found = self.complete(demands, (left & !(1 << call), state), order);
             order.truncate(order.len() - usize::from(!found));
             found
         })

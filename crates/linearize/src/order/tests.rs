@@ -167,6 +167,7 @@ impl Sample {
             calls,
             replies,
             program_order,
+            waiting: 0,
             limits: Limits { count: calls.len(), synchronised, coherent, caused, global: None },
             scratch: &mut Scratch::default(),
         };

@@ -11,11 +11,12 @@ use crate::interface::{self, Operation, Takes};
 use crate::judge::Token;
 use explore::judge::{Case, Judge, Juror, Ruling, Seating};
 use explore::{Monitor, Settings};
-use graph::{Calls, Cut, Origin, Problem, Reductions, Verdict, Witness};
+use graph::{Calls, Cut, Origin, Problem, Reductions, ThreadId, Verdict, Witness};
 use llvm::Library;
 use model::Model;
 use rustc_hash::FxHashMap;
 use source::{Diagnostic, Location};
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
 
@@ -140,7 +141,7 @@ impl Reference {
         settings.judge = Some(&clerk);
         settings.reductions = Reductions::EXACT;
         settings.program.strong_cas = true;
-        self.stage.prepare(&mut settings, &client, Manner { has_tokens, stores_results: false });
+        self.stage.prepare(&mut settings, &client, Manner { has_tokens, ..Manner::default() });
         let verdict = explore::check(&self.stage.program, &settings, &Monitor::default()).verdict;
         if has_tokens && clerk.is_distinct.into_inner() {
             self.needs_values.store(true, Relaxed);
@@ -248,7 +249,7 @@ impl Judge for Clerk<'_> {
         Box::new(self)
     }
 
-    fn notice_distinction(&self) {
+    fn notice_distinction(&self, _: &BTreeSet<ThreadId>) {
         self.is_distinct.store(true, Relaxed);
     }
 }

@@ -10,7 +10,7 @@ mod oracle;
 use clients::Client;
 use explore::{Monitor, Settings};
 use fastrand::Rng;
-use graph::{Reductions, Verdict};
+use graph::{Cut, Reductions, Verdict};
 use llvm::Request;
 use model::Model;
 use std::ops::Range;
@@ -71,8 +71,11 @@ impl Mutant {
                 Task::new(&library, &Specification::BuiltIn(self.kind), self.size).unwrap();
             let settings = Settings { reductions, ..Settings::new(self.model) };
             match task.run(&settings, &Monitor::default(), &mut |_| {}).unwrap().verdict {
-                Verdict::Ok => None,
-                Verdict::Violation(_) => Some(task.account().passed + 1),
+                // To the oracle, a call that stops at an assumption is never wrong.
+                Verdict::Ok | Verdict::Inconclusive(Cut::Assumption(_)) => None,
+                Verdict::Violation(_) => {
+                    task.account().client.as_ref().map(|it| it.calls().count())
+                }
                 other => panic!("{other:?} for {self:?}"),
             }
         })

@@ -50,9 +50,23 @@ fn target_before(code: &Tokens, sign: usize, takes_stars: bool) -> Option<Range<
     Some(start..sign)
 }
 
+/// Whether a statement may be the last of a statement expression, and so give it its value. A directive
+/// may take away those after it.
+fn may_be_value(file: &Scanned, whole: &Range<usize>) -> bool {
+    let code = &file.code;
+    let Some(open) = code.parent(whole.start) else { return false };
+    let rest = whole.end..code.skip(open) - 1;
+    let has_directive = || {
+        let bytes = code.bytes(&(rest.start - 1..rest.end + 1));
+        file.directives.iter().any(|it| bytes.contains(&it.span(0).start))
+    };
+    [code.before(open), code.at(open)] == ["(", "{"]
+        && (rest.clone().all(|it| code.at(it) == ";") || has_directive())
+}
+
 /// Whether nothing uses the value of an expression.
-fn is_discarded(code: &Tokens, whole: &Range<usize>) -> bool {
-    let before = whole.start.wrapping_sub(1);
+fn is_discarded(file: &Scanned, whole: &Range<usize>) -> bool {
+    let (code, before) = (&file.code, whole.start.wrapping_sub(1));
     let head = |open: Option<usize>| open.map_or("", |it| code.before(it));
     if head(code.parent(whole.start)) == "for" {
         return matches!((code.at(before), code.at(whole.end)), ("(", ";") | (";", ")"));
@@ -62,6 +76,7 @@ fn is_discarded(code: &Tokens, whole: &Range<usize>) -> bool {
     let is_labelled = code.at(before) == ":" && !code.lead(before).any(|it| code.at(it) == "?");
     (is_controlled || is_labelled || [";", "{", "}", "else", "do"].contains(&code.at(before)))
         && code.at(whole.end) == ";"
+        && (is_controlled || !may_be_value(file, whole))
 }
 
 /// Whether a `++` or `--` comes after its operand.
@@ -92,7 +107,7 @@ fn operator(file: &Scanned, at: usize, deed: Deed) -> Option<(Range<usize>, Oper
             let whole = target.start..code.until(at + 1, &[";"]);
             // A comma may be an operator, or part of a template's arguments.
             let has_comma = code.until(at + 1, &[";", ","]) != whole.end;
-            if has_comma || whole.end == at + 1 || !is_discarded(code, &whole) {
+            if has_comma || whole.end == at + 1 || !is_discarded(file, &whole) {
                 return None;
             }
             (whole, target, method, sign, Operand::Rest)
@@ -107,7 +122,7 @@ fn operator(file: &Scanned, at: usize, deed: Deed) -> Option<(Range<usize>, Oper
                 let end = code.chain_end(at + 1)?;
                 // After `#else`, the `;` before it is another branch's.
                 let may_go_on = code.before(at) == ";" && file.is_bound(at);
-                let is_used = may_go_on || !is_discarded(code, &(at..end));
+                let is_used = may_go_on || !is_discarded(file, &(at..end));
                 // The sum would not wrap as a narrow type does.
                 if is_used && size < 4 {
                     return None;

@@ -1,8 +1,8 @@
 //! A client that shows a refutation, in the library's language. Its threads make the calls in the
 //! order that is needed, and its `main` asserts what the specification promises.
 
-use graph::CallId;
-use linearize::{Account, Call, Client, Gives, Language, Plain, Refutation, Reply};
+use graph::{CallId, ErrorKind, Problem, Witness};
+use linearize::{Account, Call, Client, ENDS_THREAD, Gives, Language, Plain, Refutation, Reply};
 use std::path::Path;
 
 struct Writer<'a> {
@@ -11,14 +11,21 @@ struct Writer<'a> {
     refutation: &'a Refutation,
     calls: Vec<Call>,
     is_rust: bool,
+    /// The error may show only if a result is used: a racy `volatile` load, or an uninitialised value.
+    uses_results: bool,
+    /// The error is that a call ends its thread.
+    loses_thread: bool,
 }
 
-pub fn source(account: &Account, client: &Client) -> String {
+pub fn source(account: &Account, client: &Client, witness: &Witness) -> String {
     let (calls, is_rust) = (Vec::from_iter(client.calls()), account.language == Language::Rust);
     // Any other error needs no order, and no result.
     let bare = Refutation { replies: vec![None; calls.len()], ..Refutation::default() };
     let refutation = account.refutation.as_ref().unwrap_or(&bare);
-    let writer = Writer { account, client, refutation, calls, is_rust };
+    let uses_results = matches!(witness.kind, ErrorKind::DataRace | ErrorKind::UninitializedRead);
+    let loses_thread =
+        matches!(&witness.problem, Problem::Fault { message, .. } if message == ENDS_THREAD);
+    let writer = Writer { account, client, refutation, calls, is_rust, uses_results, loses_thread };
     let head = "// `weakmem check` finds the error in this program, with the same model and flags.";
     let lines = if is_rust { writer.rust() } else { writer.c() };
     [head.to_owned()].into_iter().chain(lines).map(|line| line + "\n").collect()
@@ -49,23 +56,24 @@ impl Writer<'_> {
         if !variables.is_empty() {
             lines.extend([format!("static int {};", variables.join(", ")), String::new()]);
         }
-        let threads = || 1..=self.client.threads.len();
+        let threads = || 1..=self.spawned();
         for thread in threads() {
             lines.push(format!("static void *client_thread_{thread}(void *unused) {{"));
             lines.extend(self.body(thread - 1).map(|line| format!("    {line}")));
             lines.extend(["    return unused;", "}", ""].map(String::from));
         }
-        lines.extend([
-            "int main(void) {".into(),
-            format!("    pthread_t threads[{}];", threads().count()),
-        ]);
+        lines.push("int main(void) {".into());
+        lines.extend(threads().next_back().map(|count| format!("    pthread_t threads[{count}];")));
         lines.extend(self.account.has_init.then(|| "    init();".into()));
         lines.extend(threads().map(|it| {
             format!("    pthread_create(&threads[{}], 0, client_thread_{it}, 0);", it - 1)
         }));
+        lines.extend(self.body(self.spawned()).map(|line| format!("    {line}")));
         lines.extend(self.assumptions());
         lines.extend(self.joined().map(|it| format!("    pthread_join(threads[{it}], 0);")));
         lines.extend(self.condition().map(|it| format!("    assert(!({it}));")));
+        let trap = |call| format!("    if (!{}) __builtin_trap();", name("returned", call));
+        lines.extend(self.awaited().map(trap));
         lines.push("}".into());
         lines
     }
@@ -96,10 +104,15 @@ impl Writer<'_> {
         };
         lines.extend(self.variables().iter().map(declare));
         lines.extend(self.account.has_init.then(|| "    unsafe { init() };".into()));
-        for thread in 0..self.client.threads.len() {
+        for thread in 0..self.spawned() {
             lines.push(format!("    let thread_{} = std::thread::spawn(|| unsafe {{", thread + 1));
             lines.extend(self.body(thread).map(|line| format!("        {line}")));
             lines.push("    });".into());
+        }
+        if self.client.has_main {
+            lines.push("    unsafe {".into());
+            lines.extend(self.body(self.spawned()).map(|line| format!("        {line}")));
+            lines.push("    }".into());
         }
         lines.extend(self.assumptions());
         lines.extend(self.joined().map(|it| format!("    thread_{}.join().unwrap();", it + 1)));
@@ -109,14 +122,28 @@ impl Writer<'_> {
         lines
     }
 
-    /// All threads but those in which a refutation leaves a call waiting.
+    /// How many threads `main` starts. Any calls after theirs are its own.
+    fn spawned(&self) -> usize {
+        self.client.threads.len() - usize::from(self.client.has_main)
+    }
+
+    /// Whether the error is in the results.
+    fn asserts(&self) -> bool {
+        self.account.refutation.as_ref().is_some_and(|it| !it.is_stuck)
+    }
+
+    /// The calls of which `main` checks that they have returned.
+    fn awaited(&self) -> impl Iterator<Item = CallId> {
+        (0..self.calls.len()).filter(|_| self.loses_thread && !self.is_rust)
+    }
+
+    /// All threads but those that wait beside wrong results.
     fn joined(&self) -> impl Iterator<Item = usize> {
         let waits = |thread: usize| {
             let mut replies = self.client.owners().into_iter().zip(&self.refutation.replies);
-            self.account.refutation.is_some()
-                && replies.any(|(owner, reply)| owner == thread && reply.is_none())
+            self.asserts() && replies.any(|(owner, reply)| owner == thread && reply.is_none())
         };
-        (0..self.client.threads.len()).filter(move |thread| !waits(*thread))
+        (0..self.spawned()).filter(move |thread| !waits(*thread))
     }
 
     /// The calls that `main` assumes to return. In other executions they may rightly wait for good.
@@ -158,7 +185,11 @@ impl Writer<'_> {
     fn variables(&self) -> Vec<String> {
         let Refutation { order, unsynchronised, .. } = self.refutation;
         let mut names = Vec::from_iter(order.iter().map(|edge| name("returned", edge.0)));
-        names.extend(self.assumed().map(|call| name("returned", call)));
+        names.extend(self.assumed().chain(self.awaited()).map(|call| name("returned", call)));
+        let gives = |call: &CallId| self.account.operations[self.calls[*call].operation].gives;
+        let used =
+            (0..self.calls.len()).filter(|it| self.uses_results && gives(it) != Gives::Nothing);
+        names.extend(used.map(|call| name("result", call)));
         names.extend(unsynchronised.iter().map(|pair| name("begun", pair.0)));
         names.sort();
         names.dedup();
@@ -168,7 +199,9 @@ impl Writer<'_> {
 
     /// What the specification rules out.
     fn condition(&self) -> Option<String> {
-        self.account.refutation.as_ref()?;
+        if !self.asserts() {
+            return None;
+        }
         let test = |(name, value): (String, i32)| match self.is_rust {
             true => format!("{} == {value}", self.load(&name, "Relaxed")),
             false => format!("{name} == {value}"),
@@ -202,7 +235,13 @@ impl Writer<'_> {
         for pair in unsynchronised.iter().filter(|pair| pair.1 == call) {
             lines.push(self.keep(&seen(*pair), &self.load(&name("begun", pair.0), "Relaxed")));
         }
-        if order.iter().map(|edge| edge.0).chain(self.assumed()).any(|it| it == call) {
+        if order
+            .iter()
+            .map(|edge| edge.0)
+            .chain(self.assumed())
+            .chain(self.awaited())
+            .any(|it| it == call)
+        {
             lines.push(self.store(&name("returned", call), "1", "Release"));
         }
         lines
@@ -221,7 +260,9 @@ impl Writer<'_> {
         };
         let (declaration, value) = match (operation.gives, function.parameters.last()) {
             (Gives::Nothing, _) => return vec![plain + ";"],
-            _ if self.refutation.replies[id].is_none() && operation.gives != Gives::Item => {
+            (Gives::Flag | Gives::Value, _)
+                if self.refutation.replies[id].is_none() && !self.uses_results =>
+            {
                 return vec![plain + ";"];
             }
             (Gives::Item, Some(Plain::Pointer { .. })) if self.is_rust => {
@@ -244,6 +285,13 @@ impl Writer<'_> {
         };
         let statement = match self.refutation.replies[id] {
             Some(_) => self.keep(&name("result", id), &value),
+            None if self.uses_results => {
+                let then = self.keep(&name("result", id), "1");
+                match self.is_rust {
+                    true => format!("if ({value}) != 0 {{ {then} }}"),
+                    false => format!("if ({value}) {then}"),
+                }
+            }
             None if self.is_rust => format!("_ = {value};"),
             None => format!("(void)({value});"),
         };

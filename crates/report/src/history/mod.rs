@@ -6,7 +6,7 @@ use crate::Report;
 use crate::witness::{Number, Quote, Story};
 use crate::words::{counted, grouped, listed};
 use graph::{CallId, Cut, ErrorKind, Verdict, Witness};
-use linearize::{Account, Call, Client, Refutation, Reply};
+use linearize::{Account, Call, Client, Dealing, Refutation, Reply};
 use serde_json::{Value, json};
 
 const MAY_WAIT: &str = "A call may wait for good only if it finds nothing to take, or where the \
@@ -30,9 +30,11 @@ impl<'a> Report<'a> {
 
     /// The source of a client that shows the violation, if there is one.
     pub fn client(&self) -> Option<String> {
-        let is_wrong = matches!(self.outcome.verdict, Verdict::Violation(_));
-        let account = self.library.filter(|_| is_wrong)?;
-        Some(client::source(account, account.client.as_ref()?))
+        let (Verdict::Violation(witness), Some(account)) = (&self.outcome.verdict, self.library)
+        else {
+            return None;
+        };
+        Some(client::source(account, account.client.as_ref()?, witness))
     }
 
     /// Puts the story of a witness in terms of calls, and gives those.
@@ -46,7 +48,7 @@ impl<'a> Report<'a> {
         if matches!(witness.kind, ErrorKind::Livelock | ErrorKind::Deadlock) {
             story.notes.push(MAY_WAIT.into());
         }
-        if let Some(refutation) = &account.refutation {
+        if let Some(refutation) = account.refutation.as_ref().filter(|it| !it.is_stuck) {
             let (message, culprit) = message(account, &entries, refutation);
             story.message = message;
             let Entry { thread, call, .. } = entries[culprit];
@@ -135,9 +137,12 @@ impl<'a> Report<'a> {
     pub(crate) fn library_coverage(&self) -> Vec<String> {
         let Some(account) = self.library else { return Vec::new() };
         let mut line = format!("Clients: {}", grouped(account.clients));
-        if account.shares_threads {
-            line += ", with the calls dealt to threads in every way";
-        }
+        line += match account.dealing {
+            Dealing::Parallel => "",
+            Dealing::OnePair => ", in which one thread may make two calls",
+            Dealing::Every => ", with the calls dealt to threads in every way",
+            Dealing::WithMain => ", with the calls dealt to threads in every way, and to `main`",
+        };
         if (1..account.size).contains(&account.passed) {
             line += &format!("; all of up to {} pass", counted(account.passed as u64, "call"));
         }
@@ -146,10 +151,8 @@ impl<'a> Report<'a> {
             let thread = |calls: &Vec<Call>| {
                 Vec::from_iter(calls.iter().map(|it| it.told(&account.operations))).join("; ")
             };
-            format!(
-                "Stopped in: {}",
-                Vec::from_iter(client.threads.iter().map(thread)).join(" || ")
-            )
+            let threads = Vec::from_iter(client.threads.iter().map(thread)).join(" || ");
+            format!("Stopped in: {threads}{}", if client.has_main { " in `main`" } else { "" })
         });
         let names = Vec::from_iter(account.operations.iter().map(|it| it.name.as_str()));
         [format!("Operations: {}", names.join(", ")), line].into_iter().chain(stop).collect()
@@ -172,12 +175,17 @@ impl Entry {
 fn entries(account: &Account, client: &Client, story: &Story) -> Vec<Entry> {
     // The library's own threads come first.
     let children = Vec::from_iter(story.threads.iter().filter(|it| it.parent == Number(0)));
-    let first = children.len().saturating_sub(client.threads.len());
+    let spawned = client.threads.len() - usize::from(client.has_main);
+    let first = children.len().saturating_sub(spawned + account.later_threads);
+    let thread = |owner: usize| match children.get(first + owner) {
+        _ if owner == spawned => Number(0),
+        child => child.map_or(Number(owner + 1), |it| it.thread),
+    };
     let refutation = account.refutation.as_ref();
     let entry = |(id, (call, owner)): (CallId, (Call, usize))| {
         let order = refutation.iter().flat_map(|it| &it.order);
         Entry {
-            thread: children.get(first + owner).map_or(Number(owner + 1), |it| it.thread),
+            thread: thread(owner),
             call,
             reply: refutation.and_then(|it| it.replies[id]),
             after: order.filter(|edge| edge.1 == id).map(|edge| edge.0).collect(),

@@ -27,7 +27,7 @@ impl Report<'_> {
             });
         let history = self.history(witness, &mut story);
         picture.list(HISTORY, &self.history_lines(&history).join("\n"));
-        let is_refuted = self.library.is_some_and(|it| it.refutation.is_some());
+        let is_refuted = matches!(witness.problem, Problem::Rejected(_));
         if let Some(thread) = story.quotes.last().map(|it| it.thread).filter(|_| is_refuted) {
             story.notes.extend(mark_caller(&mut picture, thread));
         }

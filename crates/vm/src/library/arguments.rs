@@ -95,7 +95,11 @@ impl Machine<'_> {
     }
 
     pub(super) fn set_errno(&mut self, error: i32) -> Flow {
-        self.errno()?.map_or(Ok(()), |errno| self.write_value(errno, 4, error as u32))
+        let Some(errno) = self.errno()? else { return Ok(()) };
+        if self.id == graph::ThreadId::MAIN {
+            self.note_thread_state();
+        }
+        self.write_value(errno, 4, error as u32)
     }
 
     /// Sets `errno` and gives -1.

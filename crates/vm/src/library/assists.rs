@@ -21,6 +21,7 @@ pub(super) const TABLE: Table = &[
 
 fn thread_pointer(m: &mut Machine) -> Flow<u128> {
     m.distinguish_self();
+    m.note_thread_state();
     pointer(runtime::control_block(m.id))
 }
 

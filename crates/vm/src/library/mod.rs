@@ -33,7 +33,7 @@ use crate::values::Values;
 pub(crate) use adapt::{adapt, conduct, exits};
 pub(crate) use assists::settle_assists;
 use bytecode::{BlockId, Builder};
-pub use client::Script;
+pub use client::{Habit, Script};
 pub(crate) use image::Image;
 pub(crate) use jumps::{calls_setjmp, is_setjmp};
 pub(crate) use libc::random::Generator;

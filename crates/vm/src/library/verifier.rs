@@ -4,9 +4,9 @@ use super::Body::{Inert, Rust};
 use super::arguments::pointer;
 use super::emit::choose;
 use super::{Table, heap, process, runtime};
-use crate::Ending;
 use crate::machine::{Flow, Machine};
 use crate::state::Role;
+use crate::{Ending, Habit};
 use graph::{Address, Bound, Choice, ErrorKind};
 
 pub(super) const TABLE: Table = &[
@@ -112,6 +112,7 @@ fn protect(m: &mut Machine) -> Flow<u128> {
     // Lock-free structures keep marks in the low and the high bits of a pointer.
     let block = m.pointer(1)?.0 & ((1 << 47) - 8);
     let index = hazard_index(m)?;
+    m.note_habit(Habit::Hazards);
     // Once a block is retired it may be freed at any time, unless it is guarded already.
     if m.private.hazards[index] == Some(block) {
         return Ok(0);

@@ -82,3 +82,24 @@ fn operators_keep_their_meaning_in_chains_products_and_macros() {
     insta::assert_snapshot!(bench.mend("--relax chains.c"));
     assert_eq!(bench.repair("--relax --json chains.c").json()["left_alone"], json!([]));
 }
+
+#[test]
+fn the_last_statement_of_a_statement_expression_keeps_its_value() {
+    let text = "#include <assert.h>\n#include <stdatomic.h>\natomic_int x;\nint main(void) {
+    int first = ({ ++x; });
+    int sum = ({ x = 5; x += 2; });
+    int last = ({
+#if 1
+        --x;
+#else
+        0;
+#endif
+    });
+    assert(first == 1 && sum == 7 && last == 6);\n}\n";
+    let bench = Bench::with("a.c", text);
+    bench.mend("--relax a.c");
+    let text = bench.read("a.c");
+    assert!(text.contains("memory_order_relaxed) + 1); })"), "{text}");
+    assert!(text.contains("5, memory_order_relaxed); x += 2; })"), "{text}");
+    assert!(bench.passes("a.c"), "{text}");
+}

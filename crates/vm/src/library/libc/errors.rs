@@ -7,7 +7,7 @@ use crate::library::arguments::{ERANGE, int, pointer};
 use crate::machine::{Flow, Machine};
 
 pub(super) const TABLE: Table = &[
-    ("__errno_location", Rust(|m| m.errno()?.map_or(Ok(0), pointer))),
+    ("__errno_location", Rust(location)),
     ("strerror", Rust(strerror)),
     ("__xpg_strerror_r", Rust(copy_error)),
 ];
@@ -100,6 +100,15 @@ const MEANINGS: &[(i32, &str)] = &[
 pub(super) fn describe_error(error: i32) -> String {
     let known = MEANINGS.iter().find(|row| row.0 == error);
     known.map_or_else(|| format!("Unknown error {error}"), |row| row.1.into())
+}
+
+fn location(m: &mut Machine) -> Flow<u128> {
+    let Some(errno) = m.errno()? else { return Ok(0) };
+    // Unless this thread has set it, a call could find there what an earlier one has left.
+    if m.has_script() && m.read(errno, 4, None)?.value == 0 {
+        m.note_thread_state();
+    }
+    pointer(errno)
 }
 
 fn strerror(m: &mut Machine) -> Flow<u128> {

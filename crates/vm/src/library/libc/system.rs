@@ -58,6 +58,9 @@ const END_OF_TIME: u64 = i64::MAX as u64 - (1 << 40);
 
 pub(in crate::library) fn thread_number(m: &mut Machine) -> Flow<u128> {
     m.distinguish_self();
+    m.note_thread_state();
+    // The main thread has the number of the process.
+    m.note_habit(crate::Habit::MainState);
     Ok(PROCESS + u128::from(m.id.0))
 }
 

@@ -12,6 +12,7 @@ pub(super) const TABLE: Table =
 fn add(m: &mut Machine) -> Flow<u128> {
     let (function, object) = (m.pointer(0)?, m.pointer(1)?.0);
     m.resolve(function)?;
+    m.note_thread_state();
     m.private_mut().destructors.push((function, object));
     Ok(0)
 }

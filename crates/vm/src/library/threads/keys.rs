@@ -51,11 +51,13 @@ fn delete(b: &mut Builder) {
 }
 
 fn get(m: &mut Machine) -> Flow<u128> {
+    m.note_thread_state();
     let key = m.unsigned(0)?;
     Ok(m.private.specific.iter().find(|entry| entry.0 == key).map_or(0, |entry| entry.1.into()))
 }
 
 fn set(m: &mut Machine) -> Flow<u128> {
+    m.note_thread_state();
     let (key, value) = (m.unsigned(0)?, m.pointer(1)?.0);
     if record(m)? == 0 {
         return int(EINVAL);

@@ -51,6 +51,7 @@ pub(in crate::library) fn start(b: &mut Builder) {
 
 fn exit(b: &mut Builder) {
     let keep_result = |m: &mut Machine| {
+        m.check_may_exit()?;
         // With exceptions, cleanup handlers are landing pads, which nothing here would run.
         if m.program.has_c_exceptions() {
             return Err(m.unsupported("exiting a thread through code built with `-fexceptions`"));
@@ -83,6 +84,7 @@ fn result(m: &mut Machine) -> u64 {
 
 fn end(m: &mut Machine) -> Flow<u128> {
     crate::library::kernel::end_thread(m)?;
+    m.note_kept_locks();
     // A read lock that it leaves behind has its number. A proof has seen that when it was taken.
     if m.is_stepwise && !m.program.options().proves && !m.private.held.is_empty() {
         m.distinguish_self();
@@ -151,6 +153,7 @@ fn own_handle(m: &mut Machine) -> Flow<u128> {
 }
 
 fn current(m: &mut Machine) -> Flow<u128> {
+    m.note_thread_state();
     // An engine that stores states can see where a handle goes.
     if m.is_stepwise {
         m.enlist()

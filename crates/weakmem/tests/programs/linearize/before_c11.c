@@ -1,6 +1,7 @@
 // linearize --spec register --ops 3 --model sc --volatile atomic => ok "Volatile: aligned"
 // linearize --spec register --ops 4 --model sc --volatile atomic -- -DBLOCK => not-linearizable "in every way"
 // linearize --spec register --ops 2 --model sc --volatile atomic -- -DNUMBER => ok "in every way"
+// linearize --spec register --ops 2 => data-race
 // A register in a `volatile` word. Assembly can tell it which thread it is in.
 static volatile int word;
 

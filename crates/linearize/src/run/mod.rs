@@ -2,22 +2,23 @@
 //!
 //! Each call has a thread of its own. That stands for several calls in one thread too, unless the
 //! library keeps state for each thread, or the model lets a thread's later call overtake its earlier
-//! one. Then the calls are dealt to threads in every way.
+//! one. Then there is more to the [`Dealing`]. `search` explores one client.
+
+mod search;
 
 use crate::client::{self, Client};
-use crate::harness::{Manner, Role, Stage};
-use crate::interface::{self, BuiltIn, Operation, Takes};
+use crate::dealing::Dealing;
+use crate::harness::{Role, Stage};
+use crate::interface::{self, BuiltIn, Operation};
 use crate::judge::{Bench, Subject};
 use crate::progress::Progress;
-use crate::refutation::{self, Refutation};
+use crate::refutation::Refutation;
 use crate::specification::{Reference, Sequential, Specification};
 use bytecode::Frontend;
 use explore::journal::{Premises, Shift, Standing, Value};
-use explore::judge::Judge;
 use explore::{Monitor, Settings};
-use graph::{Counts, Cut, Outcome, Problem, Reduction, Reductions, Verdict};
+use graph::{Counts, Cut, Origin, Outcome, Reduction, Reductions, Verdict};
 use llvm::{Declaration, Language, Library};
-use model::Model;
 use source::Diagnostic;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -61,13 +62,15 @@ pub struct Account {
     pub clients: u64,
     /// What those came to.
     pub counts: Counts,
-    /// Calls are dealt to threads in every way.
-    pub shares_threads: bool,
+    /// How calls are dealt to threads.
+    pub dealing: Dealing,
     /// In a client that has passed, a call could wait for good.
     pub may_wait: bool,
     /// The client that has not passed.
     pub client: Option<Client>,
-    /// Why, if it is not linearizable.
+    /// How many threads `main` starts in calls of its own, in the witness.
+    pub later_threads: usize,
+    /// Why, if that rests on its results or on an order of its calls.
     pub refutation: Option<Refutation>,
 }
 
@@ -135,9 +138,10 @@ impl Task {
             passed: 0,
             clients: 0,
             counts: Counts::default(),
-            shares_threads: false,
+            dealing: Dealing::Parallel,
             may_wait: false,
             client: None,
+            later_threads: 0,
             refutation: None,
         };
         Ok(Self { standard, stage, account, progress: Progress::default() })
@@ -192,34 +196,28 @@ impl Task {
         explore::journal::work(&self.stage.program, &settings, (premises, part), shift, monitor)
     }
 
-    /// Checks the clients that have not passed yet. `None` if one shows that the library keeps state for
-    /// each thread, so that there are more clients.
+    /// Checks the clients that have not passed yet. `None` if one shows that there are more, or that
+    /// they must be run in another manner.
     fn run_clients(
         &mut self,
         settings: &Settings<'_>,
         monitor: &Monitor,
         report: &mut dyn FnMut(&Account),
     ) -> Result<Option<Outcome>, Error> {
-        let had_thread_state = self.progress.has_thread_state;
-        self.account.shares_threads = had_thread_state || settings.model == Model::Tso;
+        let premises = |it: &Progress| (it.dealing(settings.model), it.has_thread_state);
+        let assumed = premises(&self.progress);
+        self.account.dealing = assumed.0;
         self.account.passed = 0;
         self.update_account();
         let (mut whole, mut passed) = (Verdict::Ok, 0..self.progress.clients);
         for size in 1..=self.account.size {
             for client in self.clients(size).skip_while(|_| passed.next().is_some()) {
-                self.account.client = Some(client.clone());
-                report(&self.account);
-                let outcome = self.check(&client, settings, monitor)?;
-                self.progress.add(&outcome);
-                if outcome.counts.complete > 0 {
-                    self.progress.returned.extend(client.calls().map(|call| call.operation));
-                }
-                match outcome.verdict {
-                    Verdict::Ok | Verdict::Inconclusive(Cut::AllBlocked) => {}
-                    Verdict::Inconclusive(Cut::Sampled) => whole = outcome.verdict,
+                match self.check(&client, settings, monitor, report)? {
+                    Verdict::Ok => {}
+                    verdict @ Verdict::Inconclusive(Cut::Sampled) => whole = verdict,
                     verdict => return Ok(Some(self.progress.stopped(verdict))),
                 }
-                if self.progress.has_thread_state != had_thread_state {
+                if premises(&self.progress) != assumed {
                     return Ok(None);
                 }
                 self.progress.clients += 1;
@@ -229,11 +227,16 @@ impl Task {
                     keeper.pass(milestone, monitor);
                 }
             }
-            if whole == Verdict::Ok {
+            let doubt = self.progress.doubt.as_ref();
+            if whole == Verdict::Ok && doubt.is_none_or(|it| it.0.calls().count() > size) {
                 self.account.passed = size;
             }
         }
         self.account.client = None;
+        if let Some((client, site)) = self.progress.doubt.clone() {
+            self.account.client = Some(client);
+            whole = Verdict::Inconclusive(Cut::Assumption(Origin { site, ..Origin::NONE }));
+        }
         // One call alone may have nothing to do but wait.
         let expected = if self.account.size > 1 { self.stage.operations.len() } else { 1 };
         if self.progress.returned.len() < expected && whole == Verdict::Ok {
@@ -249,89 +252,9 @@ impl Task {
     }
 
     fn clients(&self, size: usize) -> impl Iterator<Item = Client> + use<> {
-        let (operations, shares) = (self.stage.operations.clone(), self.account.shares_threads);
-        let choices = client::choices(&operations, size).into_iter();
-        let clients = choices.flat_map(move |calls| match shares {
-            true => client::arrangements(&calls),
-            false => vec![Client::parallel(&calls)],
-        });
-        clients.map(move |client| client::with_values(client, &operations))
-    }
-
-    /// With tokens if they help; with small values if that does not pass.
-    fn check(
-        &mut self,
-        client: &Client,
-        settings: &Settings<'_>,
-        monitor: &Monitor,
-    ) -> Result<Outcome, Error> {
-        let operations = &self.stage.operations;
-        let values = |calls: &[crate::Call]| {
-            calls.iter().filter(|it| operations[it.operation].takes == Takes::Value).count()
-        };
-        let counts = || client.threads.iter().map(|calls| values(calls));
-        let helps = counts().all(|count| count <= 1) && counts().sum::<usize>() > 1;
-        if !self.progress.needs_values && helps && settings.reductions.has(Reduction::Symmetry) {
-            let (outcome, has_looked) = self.explore(client, settings, monitor, true);
-            match &outcome.verdict {
-                Verdict::Inconclusive(cut) if cut.is_stop() => {
-                    return Ok(outcome);
-                }
-                Verdict::Ok | Verdict::Inconclusive(Cut::AllBlocked | Cut::Sampled)
-                    if !has_looked =>
-                {
-                    return self.confirm(client, settings.model, outcome);
-                }
-                _ => self.progress.needs_values = true,
-            }
-        }
-        let (outcome, _) = self.explore(client, settings, monitor, false);
-        self.confirm(client, settings.model, outcome)
-    }
-
-    /// Also says whether the library or the specification may have looked at a token.
-    fn explore(
-        &mut self,
-        client: &Client,
-        settings: &Settings<'_>,
-        monitor: &Monitor,
-        has_tokens: bool,
-    ) -> (Outcome, bool) {
-        let manner = Manner { has_tokens, stores_results: self.progress.has_thread_state };
-        let subject = Subject { client: client.clone(), manner };
-        let bench = Bench::new(&self.standard, &self.stage, &subject, settings.model);
-        let mut settings = Settings { judge: Some(&bench), ..settings.clone() };
-        self.stage.prepare(&mut settings, client, manner);
-        let outcome = explore::check(&self.stage.program, &settings, monitor);
-        // What workers saw beyond a stop depends on timing.
-        let ran_out =
-            matches!(outcome.verdict, Verdict::Ok | Verdict::Inconclusive(Cut::AllBlocked));
-        let remarks = bench.remarks();
-        self.progress.may_wait |= ran_out && remarks.has_waited;
-        self.progress.has_thread_state |= settings.program.script.has_thread_state();
-        (outcome, remarks.is_distinct)
-    }
-
-    fn confirm(
-        &mut self,
-        client: &Client,
-        model: Model,
-        mut outcome: Outcome,
-    ) -> Result<Outcome, Error> {
-        let mut second_check = Ok(());
-        if let Verdict::Violation(witness) = &mut outcome.verdict {
-            if let Problem::Rejected(rejection) = witness.problem.clone() {
-                let standard = (&mut self.standard.sequential(), model);
-                let found =
-                    refutation::confirm(witness, rejection, (&self.stage, client), standard);
-                second_check = found.map(|it| self.account.refutation = Some(it));
-            }
-            second_check = second_check.and_then(|()| model.confirms(witness));
-        }
-        if let Some(fault) = self.standard.reference().and_then(Reference::fault) {
-            return Err(Error::Refused(fault.clone()));
-        }
-        second_check.map(|()| outcome).map_err(Error::Unconfirmed)
+        let (choices, dealing) =
+            (client::choices(&self.stage.operations, size), self.account.dealing);
+        choices.into_iter().flat_map(move |calls| dealing.clients(&calls))
     }
 }
 
