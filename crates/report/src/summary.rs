@@ -246,8 +246,8 @@ pub fn bound(bound: Bound) -> String {
         Bound::FixedValues => {
             "fixed-values: __VERIFIER_nondet_int gave one fixed sequence, not every value".into()
         }
-        Bound::Assumption => "assumption: some that failed were taken for retries, which other \
-            executions cover"
+        Bound::Assumption => "assumption: some that failed were taken for retries, and their \
+            executions were left out"
             .into(),
         Bound::Clock => "clock: each thread had its own, and only a few timings were tried".into(),
         Bound::Random => "random: the numbers came from one fixed sequence for each thread".into(),

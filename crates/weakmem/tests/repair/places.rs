@@ -87,7 +87,8 @@ fn operators_keep_their_meaning_in_chains_products_and_macros() {
 fn the_last_statement_of_a_statement_expression_keeps_its_value() {
     let text = "#include <assert.h>\n#include <stdatomic.h>\natomic_int x;\nint main(void) {
     int first = ({ ++x; });
-    int sum = ({ x = 5; x += 2; });
+    int sum = ({ x = 5; ++x; }) + 1;
+    (void)({ x += 1; });
     int last = ({
 #if 1
         --x;
@@ -100,6 +101,7 @@ fn the_last_statement_of_a_statement_expression_keeps_its_value() {
     bench.mend("--relax a.c");
     let text = bench.read("a.c");
     assert!(text.contains("memory_order_relaxed) + 1); })"), "{text}");
-    assert!(text.contains("5, memory_order_relaxed); x += 2; })"), "{text}");
+    assert!(text.contains("({ atomic_store_explicit(&x, 5, "), "{text}");
+    assert!(text.contains("({ x += 1; })"), "{text}");
     assert!(bench.passes("a.c"), "{text}");
 }
