@@ -174,6 +174,8 @@ pub enum Cut {
     Units(u32),
     /// The search ended, but no execution ran to its end.
     AllBlocked,
+    /// An assumption stops a call of a library that its specification does not let wait.
+    Assumption(Origin),
     /// Only random executions were asked for.
     Sampled,
 }
@@ -224,6 +226,8 @@ pub enum Bound {
     Random,
     /// A read-modify-write of the library's own has ordered what the real function need not.
     Bookkeeping,
+    /// An assumption in a library has failed, and was not taken for a wait.
+    Assumption,
 }
 
 /// A bound on the schedules of a program under sequential consistency.
