@@ -9,10 +9,10 @@ use super::{Judge, subject};
 use crate::events::{Cause, Graph, Id, Mode, Role, Source};
 use crate::job::Flow;
 use crate::world::World;
-use graph::Order;
+use graph::{Order, ThreadId};
 use model::Dialect;
 use smallvec::SmallVec;
-use vm::{Dependencies, Tag};
+use vm::{Dependencies, ReadId, Tag};
 
 /// How many answers are kept.
 const MOST_CYCLES: usize = 1 << 14;
@@ -31,23 +31,82 @@ pub enum Closing {
 
 type Events = SmallVec<[Id; 16]>;
 
-/// Appends a thread's events in the hull. Those in a branch that has ended before the last one are
-/// left out: the read's new value may choose another branch.
-fn add_thread(graph: &Graph, dependencies: &[Dependencies], events: &[Id], hull: &mut Events) {
-    let control = |id: Id| &dependencies[graph[id].needs.0 as usize].control;
-    let Some(&last) = events.last() else { return };
-    let is_in_hull = |name| events.iter().any(|&id| graph[id].name == Some(name));
-    let is_lasting = |name| control(last).iter().any(|other| other == name);
-    let is_sure = |&id: &Id| control(id).iter().all(|name| is_lasting(name) || !is_in_hull(name));
-    hull.extend(events.iter().copied().filter(is_sure));
+/// The events on the paths of `po` and `rf` from a read to a write.
+#[derive(Clone, Copy)]
+struct Paths<'g> {
+    graph: &'g Graph,
+    dependencies: &'g [Dependencies],
+    read: Id,
+    write: Id,
+    closing: Closing,
+    /// The write, or for a rival the event before it.
+    last: Id,
 }
 
-/// Those of a thread's events whose addresses come from the others, and so may change with the read.
-fn with_addresses_from(graph: &Graph, dependencies: &[Dependencies], events: &[Id]) -> Events {
-    let is_among = |name| events.iter().any(|&id| graph[id].name == Some(name));
-    let is_mobile =
-        |&id: &Id| dependencies[graph[id].needs.0 as usize].address.iter().any(is_among);
-    events.iter().copied().filter(is_mobile).collect()
+impl Paths<'_> {
+    fn has(self, id: Id) -> bool {
+        let Paths { graph, read, write, last, .. } = self;
+        id == write
+            || graph[id].porf.has(graph[read].epoch) && graph[last].porf.has(graph[id].epoch)
+    }
+
+    fn of_thread(self, thread: ThreadId) -> impl DoubleEndedIterator<Item = Id> {
+        self.graph.threads[thread.index()].iter().copied().filter(move |&id| self.has(id))
+    }
+
+    fn needs(&self, id: Id) -> &Dependencies {
+        &self.dependencies[self.graph[id].needs.0 as usize]
+    }
+
+    /// Whether one of these reads of an event's thread is on the paths.
+    fn meets(self, id: Id, mut names: impl Iterator<Item = ReadId>) -> bool {
+        let own = || self.of_thread(self.graph[id].thread());
+        names.any(|name| own().any(|it| self.graph[it].name == Some(name)))
+    }
+
+    /// Whether an event is in the hull. One in a branch that has ended before its thread's last is
+    /// not: the read's new value may choose another branch.
+    fn is_sure(self, id: Id) -> bool {
+        let last = self.of_thread(self.graph[id].thread()).next_back().unwrap_or(id);
+        let has_ended = |name: &ReadId| self.needs(last).control.iter().all(|it| it != *name);
+        !self.meets(id, self.needs(id).control.iter().filter(has_ended))
+    }
+
+    /// Whether its address comes from the paths, and so may change with the read.
+    fn is_mobile(self, id: Id) -> bool {
+        self.meets(id, self.needs(id).address.iter())
+    }
+
+    /// What an event reads once the cycle is closed, where that is sure.
+    fn source(self, id: Id) -> Option<Id> {
+        let graph = self.graph;
+        match graph[id].source {
+            _ if id == self.read => Some(self.write),
+            _ if id == self.write && self.closing == Closing::Rival => None,
+            Some(Source::Write(source)) if source < id => Some(source).filter(|&source| {
+                graph[source].thread() != graph[id].thread()
+                    || !self.is_mobile(source) && !self.is_mobile(id)
+            }),
+            _ => None,
+        }
+    }
+
+    /// Whether one of them keeps to the read's location. Then coherence forbids the cycle, and no
+    /// circuit is needed to tell.
+    fn stays_in_place(self) -> bool {
+        let Paths { graph, read, write, .. } = self;
+        let Some(location) = graph[read].location else { return false };
+        let mut reached = Events::new();
+        for &id in graph[location].accesses.iter().filter(|&&id| id >= read && self.has(id)) {
+            let follows = id == read
+                || reached.iter().any(|&it| graph[it].thread() == graph[id].thread())
+                || self.source(id).is_some_and(|it| reached.contains(&it));
+            if follows && (id == write || !self.is_mobile(id)) && self.is_sure(id) {
+                reached.push(id);
+            }
+        }
+        reached.contains(&write)
+    }
 }
 
 /// The end of a thread's events that may go another way if the reads among them change, though no
@@ -62,21 +121,12 @@ fn doubtful<'e>(graph: &Graph, dependencies: &[Dependencies], events: &'e [Id]) 
     &events[events.iter().position(starts_doubt).unwrap_or(events.len())..]
 }
 
-/// Those of a thread's events whose ordering is not to be relied on. A lock that is taken either way
+/// Those of a thread's doubtful events whose ordering is not to be relied on. A lock that is taken either way
 /// is also let go either way.
-fn weakened(graph: &Graph, dependencies: &[Dependencies], events: &[Id]) -> Events {
-    let doubtful = doubtful(graph, dependencies, events);
+fn weakened(graph: &Graph, doubtful: &[Id]) -> Events {
     let is = |id: Id, tag| graph[id].mode == Mode::Tag(tag);
     let takes_lock = doubtful.iter().any(|&id| is(id, Tag::Lock));
     doubtful.iter().copied().filter(|&id| takes_lock || !is(id, Tag::Unlock)).collect()
-}
-
-/// Those of a thread's events whose dependencies are not to be relied on. The store that begins the
-/// doubt has its own in every run.
-fn loosened(graph: &Graph, dependencies: &[Dependencies], events: &[Id]) -> Events {
-    let doubtful = doubtful(graph, dependencies, events);
-    let is_firm = |&id: &Id| dependencies[graph[id].needs.0 as usize].ended.is_empty();
-    Events::from_slice(&doubtful[usize::from(doubtful.first().is_some_and(is_firm))..])
 }
 
 fn weakest(mode: Mode) -> Mode {
@@ -85,27 +135,6 @@ fn weakest(mode: Mode) -> Mode {
         Mode::Order(_) => Mode::Order(Order::Relaxed),
         Mode::Tag(_) => Mode::Tag(Tag::Once),
     }
-}
-
-/// Whether `po` and `rf` lead from a read to a write through some events, which include both. If they
-/// are of one location, coherence forbids the cycle, and no circuit is needed to tell.
-fn leads(
-    graph: &Graph,
-    (read, write): (Id, Id),
-    events: impl Iterator<Item = Id>,
-    source: impl Fn(Id) -> Option<Id>,
-) -> bool {
-    let mut events = Events::from_iter(events);
-    events.sort_unstable();
-    let mut reached = Events::new();
-    for id in events {
-        let source = source(id);
-        let follows = |&it: &Id| graph[it].thread() == graph[id].thread() || Some(it) == source;
-        if id == read || reached.iter().any(follows) {
-            reached.push(id);
-        }
-    }
-    reached.contains(&write)
 }
 
 impl World<'_> {
@@ -118,7 +147,7 @@ impl World<'_> {
             let is_between = |&id: &Id| id >= read && graph[later].porf.has(graph[id].epoch);
             let own = graph.threads[graph[read].thread().index()].iter().copied();
             let between = Events::from_iter(own.filter(is_between));
-            !weakened(graph, &self.scripts.dependencies, &between).is_empty()
+            !weakened(graph, doubtful(graph, &self.scripts.dependencies, &between)).is_empty()
         };
         let acquires = graph[read].role != Role::Attempt
             && matches!(graph[read].mode, Mode::Tag(Tag::Acquire | Tag::Lock));
@@ -142,38 +171,25 @@ impl Judge<'_> {
             Closing::Write => write,
             Closing::Rival => graph.previous(write).unwrap_or(write),
         };
-        let is_between = |id: Id| {
-            id == write
-                || graph[id].porf.has(graph[read].epoch) && graph[last].porf.has(graph[id].epoch)
-        };
-        let (mut hull, mut mobile, mut weak) = (Events::new(), Events::new(), Events::new());
-        let mut loose = Events::new();
-        for events in &graph.threads {
-            let between = Events::from_iter(events.iter().copied().filter(|&id| is_between(id)));
-            add_thread(graph, dependencies, &between, &mut hull);
-            mobile.extend(with_addresses_from(graph, dependencies, &between));
-            weak.extend(weakened(graph, dependencies, &between));
-            loose.extend(loosened(graph, dependencies, &between));
+        let paths = Paths { graph, dependencies, read, write, closing, last };
+        if paths.stays_in_place() {
+            return Ok(true);
+        }
+        let (mut hull, mut weak, mut loose) = (Events::new(), Events::new(), Events::new());
+        for thread in (0..graph.threads.len()).map(|it| ThreadId(it as u8)) {
+            let between = Events::from_iter(paths.of_thread(thread));
+            hull.extend(between.iter().copied().filter(|&id| paths.is_sure(id)));
+            let doubtful = doubtful(graph, dependencies, &between);
+            weak.extend(weakened(graph, doubtful));
+            // The store that begins the doubt has its dependencies in every run.
+            let is_firm = doubtful.first().is_some_and(|&id| paths.needs(id).ended.is_empty());
+            loose.extend_from_slice(&doubtful[usize::from(is_firm)..]);
         }
         hull.retain(|id| graph[*id].role != Role::Fence || !weak.contains(id));
         if hull.len() > LARGEST {
             return Ok(false);
         }
-        let source = |id: Id| match graph[id].source {
-            _ if id == read => Some(write),
-            _ if id == write && closing == Closing::Rival => None,
-            Some(Source::Write(source)) if source < id => Some(source).filter(|source| {
-                graph[*source].thread() != graph[id].thread()
-                    || !mobile.contains(source) && !mobile.contains(&id)
-            }),
-            _ => None,
-        };
-        let is_local = |&id: &Id| {
-            graph[id].location == graph[read].location && (id == write || !mobile.contains(&id))
-        };
-        if leads(graph, (read, write), hull.iter().copied().filter(is_local), source) {
-            return Ok(true);
-        }
+        let source = |id| paths.source(id);
         let sources = Events::from_iter(hull.iter().filter_map(|&id| source(id)));
         // With another value a compare-and-swap may fail, and then orders less.
         let shown = hull.iter().map(|&id| match graph[id].cause {
@@ -187,7 +203,7 @@ impl Judge<'_> {
         self.view.of_part(super::Subject { has_locks: false, ..subject(world) }, shown, source);
         let is_tied = |id| sources.contains(&id) || source(id).is_some_and(|it| hull.contains(&it));
         for (node, links) in self.view.nodes.iter_mut().zip(&self.view.links) {
-            if links.event.is_some_and(|id| mobile.contains(&id) && !is_tied(id)) {
+            if links.event.is_some_and(|id| paths.is_mobile(id) && !is_tied(id)) {
                 node.location = None;
             }
             node.is_loose = links.event.is_some_and(|id| loose.contains(&id));

@@ -94,7 +94,8 @@ impl<R: BufRead> Reader<R> {
         let mut lines = 0;
         while let Some(line) = self.next_line()? {
             lines += usize::from(!matches!(line, Line::Check));
-            let ahead = self.ahead.as_ref().filter(|_| lines == LONG_TRACE && !matches!(line, Line::Check));
+            let ahead =
+                self.ahead.as_ref().filter(|_| lines == LONG_TRACE && !matches!(line, Line::Check));
             if lines + ahead.map_or(0, |it| lines_ahead(it, self.offset, MOST_LINES)) > MOST_LINES {
                 return Err(format!("the trace has more than {MOST_LINES} lines"));
             }

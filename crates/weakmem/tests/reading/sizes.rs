@@ -87,7 +87,10 @@ fn a_short_text_that_stands_for_much_is_refused() {
 fn a_trace_of_too_many_lines_is_refused_before_most_are_parsed() {
     let folder = Folder::new();
     folder.write("t.axe", "\n".repeat(50_000_001));
-    folder.assert_refused("monitor t.axe --model sc", "262144: the trace has more than 50000000 lines");
+    folder.assert_refused(
+        "monitor t.axe --model sc",
+        "262144: the trace has more than 50000000 lines",
+    );
 }
 
 #[test]

@@ -5,6 +5,7 @@ use crate::hardware::arguments as hardware;
 use clap::{Args, Parser, Subcommand};
 use std::ffi::OsString;
 use std::path::PathBuf;
+use weakmem::Request;
 use weakmem::command::engine::Choice;
 use weakmem::command::long_run::LongRun;
 use weakmem::command::manual;
@@ -105,15 +106,28 @@ pub struct Check {
     #[command(flatten)]
     pub engine: Choice,
     #[command(flatten)]
-    pub meaning: VolatileChoice,
+    pub compiling: Compiling,
     #[command(flatten)]
     pub weaken: weakmem::command::weakening::Weaken,
+    #[command(flatten)]
+    pub long_run: LongRun,
+}
+
+/// How a program's files are compiled.
+#[derive(Debug, Args)]
+pub struct Compiling {
+    #[command(flatten)]
+    pub meaning: VolatileChoice,
     /// The C and C++ compiler [default: a clang on PATH]
     #[arg(long, value_name = "PATH")]
     pub clang: Option<OsString>,
     /// Passed to the compiler, as in: -- -DN=3 -Iinclude
     #[arg(last = true, value_name = "COMPILER FLAGS")]
     pub flags: Vec<OsString>,
-    #[command(flatten)]
-    pub long_run: LongRun,
+}
+
+impl Compiling {
+    pub fn request(self, files: Vec<PathBuf>) -> Request {
+        Request { files, flags: self.flags, compiler: self.clang, volatile: self.meaning.volatile }
+    }
 }

@@ -16,9 +16,7 @@ use weakmem::{AnyModel, Diagnostic, Report, Request, Settings, Verdict};
 pub fn run(check: Check, common: &Common, format: Format) -> Answer {
     let mut watch = Watch::start(common)?;
     let (model, method) = check.engine.method(&check.search, common)?;
-    let volatile = check.meaning.volatile;
-    let request =
-        Request { files: check.files, flags: check.flags, compiler: check.clang, volatile };
+    let request = check.compiling.request(check.files);
     common.reports.compiles(&request);
     let (Searched { outcome, program, .. }, weakenings) = match (check.long_run.option(), method) {
         (None, method) => {

@@ -1,6 +1,7 @@
 //! `weakmem linearize`: one library, and its report.
 
 use crate::Answer;
+use crate::arguments::Compiling;
 use crate::console::Format;
 use crate::watch::Watch;
 use clap::Args;
@@ -11,7 +12,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use weakmem::command::long_run::LongRun;
-use weakmem::command::options::{Common, Search, VolatileChoice};
+use weakmem::command::options::{Common, Search};
 use weakmem::command::plan::{LibraryQuestion, Question, Standard};
 use weakmem::command::supervise::{self, Searched};
 use weakmem::{AnyModel, Diagnostic, Loaded, Model, Report, Request, Settings, Verdict};
@@ -33,19 +34,13 @@ pub struct Linearize {
     #[command(flatten)]
     search: Search,
     #[command(flatten)]
-    meaning: VolatileChoice,
-    /// The C and C++ compiler [default: a clang on PATH]
-    #[arg(long, value_name = "PATH")]
-    clang: Option<OsString>,
-    /// Passed to the compiler, as in: -- -DCAPACITY=8 -Iinclude
-    #[arg(last = true, value_name = "COMPILER FLAGS")]
-    flags: Vec<OsString>,
+    compiling: Compiling,
     #[command(flatten)]
     long_run: LongRun,
 }
 
 pub fn run(arguments: Linearize, common: &Common, format: Format) -> Answer {
-    let Linearize { files, spec, ops, client, search, meaning, clang, flags, long_run } = arguments;
+    let Linearize { files, spec, ops, client, search, compiling, long_run } = arguments;
     let mut watch = Watch::start(common)?;
     let model = search.model()?;
     let settings = Settings { model: tuned(&model)?, ..search.settings(common) };
@@ -73,7 +68,7 @@ pub fn run(arguments: Linearize, common: &Common, format: Format) -> Answer {
         let message = "--client would overwrite this file: name another";
         return Err(Diagnostic::at(input.display().to_string(), 0, message));
     }
-    let request = Request { files, flags, compiler: clang, volatile: meaning.volatile };
+    let request = compiling.request(files);
     common.reports.compiles(&Request {
         files: [&request.files[..], std::slice::from_ref(&spec)].concat(),
         ..request.clone()

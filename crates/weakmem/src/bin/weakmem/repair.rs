@@ -1,6 +1,7 @@
 //! `weakmem repair`: the orders and fences of one program, or the writes to lock in RMM.
 
 use crate::Answer;
+use crate::arguments::Compiling;
 use crate::console::{self, Format, Status};
 use crate::prove::{Machine, settings};
 use crate::watch::Watch;
@@ -8,15 +9,14 @@ use clap::Args;
 use report::mending::{Mended, RELAX_WARNING};
 use report::proof::Repairing;
 use report::saved::Showable;
-use std::ffi::OsString;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use weakmem::command::options::{Common, Search, VolatileChoice};
+use weakmem::command::options::{Common, Search};
 use weakmem::command::{files, supervise};
 use weakmem::mending::{self, Goal, Mending, Progress, Revision};
 use weakmem::proof::{self, End, Repairs};
-use weakmem::{Diagnostic, FileKind, Report, Request};
+use weakmem::{Diagnostic, FileKind, Report};
 
 pub const EXIT_STATUS: &str = "\
 Exit status:
@@ -47,13 +47,7 @@ pub struct Repair {
     #[command(flatten)]
     search: Search,
     #[command(flatten)]
-    meaning: VolatileChoice,
-    /// The C and C++ compiler [default: a clang on PATH]
-    #[arg(long, value_name = "PATH")]
-    clang: Option<OsString>,
-    /// Passed to the compiler, as in: -- -DN=3 -Iinclude
-    #[arg(last = true, value_name = "COMPILER FLAGS")]
-    flags: Vec<OsString>,
+    compiling: Compiling,
 }
 
 fn about(file: &Path, message: impl Into<String>) -> Diagnostic {
@@ -76,7 +70,7 @@ pub fn run(mut repair: Repair, common: &Common, format: Format) -> Answer {
 }
 
 fn change_orders(repair: Repair, common: &Common, format: Format) -> Answer {
-    let Repair { files, relax, write, search, meaning, clang, flags } = repair;
+    let Repair { files, relax, write, search, compiling } = repair;
     if let Some(Some(out)) = &write
         && out.is_file()
         && !files::are_same(out, &files[0])
@@ -90,10 +84,7 @@ fn change_orders(repair: Repair, common: &Common, format: Format) -> Answer {
     let mut watch = Watch::start(common)?;
     let (model, settings) = (search.model()?, search.settings(common));
     let goal = if relax { Goal::Relax } else { Goal::Repair };
-    let (request, under) = (
-        Request { files: files.clone(), flags, compiler: clang, volatile: meaning.volatile },
-        model.clone(),
-    );
+    let (request, under) = (compiling.request(files.clone()), model.clone());
     common.reports.compiles(&request);
     let progress = Arc::new(Progress::default());
     let noted = Arc::clone(&progress);
@@ -187,15 +178,15 @@ fn save_as(revisions: &[Revision], program: &Path, out: &Path) -> Result<Vec<Str
 
 /// The machine that RMM is to run on. Refuses the options that only sources have.
 fn machine(repair: &Repair, file: &Path, common: &Common) -> Result<Machine, Diagnostic> {
-    let search = &repair.search;
+    let Repair { search, compiling, .. } = repair;
     let others = [
         (repair.files.len() > 1, "a second file"),
         (repair.relax, "--relax"),
-        (repair.clang.is_some() || !repair.flags.is_empty(), "a compiler or its flags"),
+        (compiling.clang.is_some() || !compiling.flags.is_empty(), "a compiler or its flags"),
         (search.unroll.is_some(), "--unroll"),
         (search.strong_cas, "--strong-cas"),
         (search.leaks, "--leaks"),
-        (repair.meaning.volatile == weakmem::Volatile::Atomic, "--volatile"),
+        (compiling.meaning.volatile == weakmem::Volatile::Atomic, "--volatile"),
         (search.no_reductions, "--no-reductions"),
         (search.settings(common).bound.is_some(), "a bound on schedules"),
     ];
