@@ -34,12 +34,11 @@ fn lines_ahead(file: &File, mut offset: u64, most: usize) -> usize {
     const END: &[u8] = b"check";
     let (mut lines, mut chunk) = (0, vec![0; 1 << 18]);
     while lines <= most
-        && let Ok(length) = file.read_at(&mut chunk, offset)
-        && length > END.len()
+        && let Ok(length @ 1..) = file.read_at(&mut chunk, offset)
     {
         // Chunks overlap, so that none cuts the word.
         let end = memchr::memmem::find(&chunk[..length], END);
-        let taken = end.unwrap_or(length - END.len());
+        let taken = end.unwrap_or(length.min(chunk.len() - END.len()));
         lines += memchr::memchr_iter(b'\n', &chunk[..taken]).count();
         offset += taken as u64;
         if end.is_some() {
