@@ -228,6 +228,8 @@ pub enum Bound {
     Bookkeeping,
     /// An assumption in a library has failed, and was not taken for a wait.
     Assumption,
+    /// A thread has asked which processor it is on, and has stayed there.
+    Migration,
 }
 
 /// A bound on the schedules of a program under sequential consistency.

@@ -27,16 +27,34 @@ _WEAKMEM_HIDDEN _Identity __identify(const _Tp *__it) {
     return {__it, __type<_Tp>};
 }
 
+// The part of an object that is the lock, which may be a base.
+template <typename _Lockable, typename _Base>
+_WEAKMEM_HIDDEN auto __owner_of(_Lockable *__it, bool (_Base::*)())
+    -> decltype(__weakmem::__identify<_Base>(__it)) {
+    return __weakmem::__identify<_Base>(__it);
+}
+
+template <typename _Lockable>
+_WEAKMEM_HIDDEN auto __lock_in(_Lockable *__it, int)
+    -> decltype(__weakmem::__owner_of(__it, &_Lockable::try_lock)) {
+    return __weakmem::__owner_of(__it, &_Lockable::try_lock);
+}
+
+template <typename _Lockable>
+_WEAKMEM_HIDDEN _Identity __lock_in(_Lockable *__it, long) {
+    return __weakmem::__identify(__it);
+}
+
 // The mutex behind a lockable, which may be a `unique_lock` or the like.
 template <typename _Lockable>
 _WEAKMEM_HIDDEN auto __mutex_of(_Lockable &__it, int)
-    -> decltype(__weakmem::__identify(__it.mutex())) {
-    return __weakmem::__identify(__it.mutex());
+    -> decltype(__weakmem::__lock_in(__it.mutex(), 0)) {
+    return __weakmem::__lock_in(__it.mutex(), 0);
 }
 
 template <typename _Lockable>
 _WEAKMEM_HIDDEN _Identity __mutex_of(_Lockable &__it, long) {
-    return __weakmem::__identify(__builtin_addressof(__it));
+    return __weakmem::__lock_in(__builtin_addressof(__it), 0);
 }
 
 // A lockable of any type, which it unlocks on the way out unless it is kept.
@@ -66,6 +84,7 @@ struct _Claim {
         return __own._M_address == __its._M_address && __own._M_type == __its._M_type;
     }
     _WEAKMEM_HIDDEN bool _M_do(_Request __request) {
+        if (__request == _S_try) __weakmem_has_tried_own();
         return _M_held = _M_ask(_M_lockable, __request);
     }
     _WEAKMEM_HIDDEN ~_Claim() { _M_held && _M_do(_S_unlock); }
@@ -75,7 +94,6 @@ struct _Claim {
 _WEAKMEM_HIDDEN inline void __lock_all(_Claim *__claims, int __count) {
     for (int __round = 0, __awaited = 0; __round < 2; __round++) {
         __claims[__awaited]._M_do(_Claim::_S_lock);
-        __weakmem_has_tried_own();
         int __busy = 0;
         while (__busy < __count && (__busy == __awaited || __claims[__busy]._M_do(_Claim::_S_try)))
             __busy++;

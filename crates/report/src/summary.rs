@@ -204,6 +204,7 @@ fn way_past(bound: &Bound) -> Option<&'static str> {
         | Bound::Assumption
         | Bound::Clock
         | Bound::Random
+        | Bound::Migration
         | Bound::Bookkeeping => None,
     }
 }
@@ -255,6 +256,7 @@ pub fn bound(bound: Bound) -> String {
         Bound::Bookkeeping => "bookkeeping: a `notify` of C++, or a `free` whose block may be \
             reused, is assumed to order as a read-modify-write does. --model rc11 does not assume that"
             .into(),
+        Bound::Migration => "migration: no thread moved to another processor".into(),
         Bound::StoreBarrier => "store-barrier: `dmb ishst` is assumed to order earlier loads too, \
             which Arm does not. --model lkmm does not assume that"
             .into(),

@@ -44,6 +44,8 @@ pub(crate) struct Private {
     pub rcu: Option<Section>,
     /// A try has failed at a lock that the thread holds itself, since `std::lock` last asked.
     pub has_tried_own: bool,
+    /// What `sched_getcpu` has said.
+    pub processor: Option<u32>,
     /// How many times a condition variable or a futex really woke the thread.
     pub wakes: u32,
     /// How many keys and barriers it has made.

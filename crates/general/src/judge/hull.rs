@@ -6,7 +6,7 @@
 
 use super::view::Part;
 use super::{Judge, subject};
-use crate::events::{Cause, Graph, Id, Mode, Role, Source};
+use crate::events::{Cause, Event, Graph, Id, Mode, Role, Source};
 use crate::job::Flow;
 use crate::world::World;
 use graph::{Order, ThreadId};
@@ -77,6 +77,15 @@ impl Paths<'_> {
         self.meets(id, self.needs(id).address.iter())
     }
 
+    /// Whether a thread's write is a compare-and-swap, or it makes one there before it reads that
+    /// write. With other values each may go the other way.
+    fn may_swap(self, write: Id, read: Id) -> bool {
+        let graph = self.graph;
+        let is_swap = |it: &Event| matches!(it.cause, Cause::Atomic(Some(_)));
+        let between = self.of_thread(graph[read].thread()).filter(|id| (write..read).contains(id));
+        between.map(|id| &graph[id]).any(|it| it.location == graph[read].location && is_swap(it))
+    }
+
     /// What an event reads once the cycle is closed, where that is sure.
     fn source(self, id: Id) -> Option<Id> {
         let graph = self.graph;
@@ -85,7 +94,7 @@ impl Paths<'_> {
             _ if id == self.write && self.closing == Closing::Rival => None,
             Some(Source::Write(source)) if source < id => Some(source).filter(|&source| {
                 graph[source].thread() != graph[id].thread()
-                    || !self.is_mobile(source) && !self.is_mobile(id)
+                    || !self.is_mobile(source) && !self.is_mobile(id) && !self.may_swap(source, id)
             }),
             _ => None,
         }

@@ -99,6 +99,12 @@ impl Flows {
         }
     }
 
+    /// Notes that a value has decided how much an instruction did.
+    pub fn steer(&mut self, by: &Taint) {
+        self.ended.add(&by.data);
+        self.ended.add(&by.conditions);
+    }
+
     /// Closes the conditions that end at a block.
     pub fn arrive(&mut self, block: BlockId) {
         if let Some(first) = self.running.open.iter().position(|it| it.0 == Some(block)) {

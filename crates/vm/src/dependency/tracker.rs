@@ -42,6 +42,9 @@ impl Tracker {
     /// Begins an instruction. Results that have yet to be read get all of their taint but the read.
     pub fn begin(&mut self, op: &Op, value: impl Fn(&Operand) -> u128) {
         let flows = &mut self.flows;
+        if let Op::Copy { size, .. } | Op::Fill { size, .. } = op {
+            flows.steer(&flows.get(size));
+        }
         let taint = |operand| flows.get(operand);
         let access = |address, value| {
             let Taint { data, .. } = taint(address);

@@ -59,6 +59,9 @@ impl Machine<'_> {
             tracker.flows.enter(live, pointer, arguments.into_iter());
         } else if now == caller.point() {
             call.results.iter().for_each(|&reg| tracker.flows.set(reg, tracker.result()));
+            if !caller.code.is_library() {
+                tracker.flows.steer(&tracker.result());
+            }
         } else {
             // A `longjmp`.
             tracker.flows.return_to(now.depth);

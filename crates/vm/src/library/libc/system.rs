@@ -35,7 +35,7 @@ pub(super) const TABLE: Table = &[
     ("gettid", Rust(thread_number)),
     ("sched_getaffinity", Rust(affinity)),
     ("getauxval", Rust(|m| Ok(if m.word(0)? == AT_PAGESZ { PAGE.into() } else { 0 }))),
-    ("sched_getcpu", Rust(|m| choose(m, Choice::Value, PROCESSORS as u32))),
+    ("sched_getcpu", Emitted(0, processor)),
     ("dlsym", Rust(look_up)),
     // `fork` is refused, so no handler would run.
     ("pthread_atfork", Inert),
@@ -92,6 +92,24 @@ fn working_folder(b: &mut Builder) {
     };
     let result = b.native(fill, operands![buffer, size]);
     b.ret(result);
+}
+
+/// Any one, but always the same, so that a wait which asks is still a wait.
+fn processor(b: &mut Builder) {
+    let ask = |m: &mut Machine| {
+        m.memory.bounded(Bound::Migration);
+        match m.private.processor {
+            Some(known) => Ok(known.into()),
+            None => choose(m, Choice::Value, PROCESSORS as u32),
+        }
+    };
+    let keep = |m: &mut Machine| {
+        m.private_mut().processor = Some(m.unsigned(0)?);
+        Ok(0)
+    };
+    let processor = b.native(ask, &[]);
+    b.native(keep, operands![processor]);
+    b.ret(processor);
 }
 
 fn affinity(m: &mut Machine) -> Flow<u128> {

@@ -2,6 +2,7 @@
 // check -- -DWRAPPED => assertion
 // check -- -DRECURSIVE => ok
 // check -- -DHANDLES => assertion
+// check -- -DBASE => assertion
 // check -- -DNESTED => ok
 #include <mutex>
 #include <pthread.h>
@@ -31,6 +32,15 @@ int main()
 #elif defined HANDLES
     Handle first{{}, from}, second{{}, to};
     std::lock(first, second);
+#elif defined BASE
+    struct Flag {
+        bool is_set = false;
+        void lock() { is_set = true; }
+        bool try_lock() { return !is_set && (is_set = true); }
+        void unlock() { is_set = false; }
+    };
+    struct : Flag {} whole;
+    std::lock(whole, static_cast<Flag &>(whole));
 #elif defined NESTED
     // Two locks at one address.
     static Handle outer{{}, from};

@@ -1,21 +1,23 @@
 // check => data-race
-// check -- -DOWN => ok
+// check -- -DOWN => ok "Bound: migration"
 #include "../test.h"
 #include <sched.h>
 
-pthread_mutex_t locks[4];
+atomic_int locks[4];
 int shared, counts[4];
 
 THREAD(counter)
 {
-    int processor = sched_getcpu();
-    pthread_mutex_lock(&locks[processor]);
+    int processor;
+    do
+        processor = sched_getcpu();
+    while (SWAP(&locks[processor], 1, acquire));
 #ifdef OWN
     counts[processor]++;
 #else
     shared++;
 #endif
-    pthread_mutex_unlock(&locks[processor]);
+    STORE(&locks[processor], 0, release);
 }
 
 int main(void) { RUN(counter, counter); }
