@@ -107,6 +107,15 @@ impl Model {
         self.clocks_if_admitted(execution).map(drop)
     }
 
+    /// The same as [`Self::consistent`], and faster on all but the smallest executions. One that is an
+    /// interleaving is consistent under each model.
+    pub fn keeps_axioms(self, execution: &Execution) -> bool {
+        let placed = Placed::new(execution);
+        placed.atomicity() && placed.is_sequentially_consistent()
+            || self != Model::Sc
+                && placed.broken_axiom(self, &Clocks::new(execution, self)).is_none()
+    }
+
     /// Checks that the model [admits](Self::admits) a witness's execution, that this shows the
     /// error that is claimed, and, unless it is too long, that the cat file [allows](Self::allows)
     /// it. Else says what is wrong, naming events by their places.

@@ -63,8 +63,8 @@ fn cat_files_vector_clocks_and_bit_matrices_accept_the_same_graphs() {
             for model in Model::ALL {
                 let (admitted, allowed) = (model.admits(execution), model.allows(execution));
                 assert_eq!(
-                    model.consistent(execution),
-                    allowed,
+                    [model.consistent(execution), model.keeps_axioms(execution)],
+                    [allowed; 2],
                     "{model:?}\n{sample}{execution:#x?}"
                 );
                 assert_eq!(

@@ -17,7 +17,6 @@ use crate::agenda::{Agenda, Rank};
 use crate::clock::{Clock, Pos};
 use crate::export::skeleton;
 use crate::trail::{Flags, Kind, LocationId, Step, Trail};
-use crate::world::World;
 use graph::ThreadId;
 use model::Model;
 use vm::{Atomic, Operation};
@@ -72,16 +71,6 @@ fn untorn(options: &[Vec<Point>]) -> Vec<Vec<&Point>> {
         }
         longer
     })
-}
-
-/// Bit matrices are fastest on small graphs, but their cost is cubic.
-fn is_consistent<C: Clock>(world: &World<C>) -> bool {
-    let execution = skeleton(world);
-    if execution.events.len() <= 128 {
-        world.model.consistent(&execution)
-    } else {
-        world.model.admits(&execution).is_ok()
-    }
 }
 
 impl<C: Clock> Search<'_, C> {
@@ -257,7 +246,7 @@ impl<C: Clock> Search<'_, C> {
         let Step { kind, location, source, .. } = chosen.step;
         let own = if kind.writes() { pos } else { source };
         let is_coherent = world.trail.in_reach(&world.trail.events[pos].hb, location, own);
-        if !is_coherent || (needs_axioms && !is_consistent(world)) {
+        if !is_coherent || (needs_axioms && !world.model.keeps_axioms(&skeleton(world))) {
             world.undo_to(pos);
             return Ok(false);
         }

@@ -105,7 +105,7 @@ impl<'a> Placed<'a> {
         }
     }
 
-    fn atomicity(&self) -> bool {
+    pub fn atomicity(&self) -> bool {
         numbered(self.execution).all(|(id, event)| {
             event.sources().iter().all(|source| {
                 let written = self.place(id, source.chain).filter(|place| place.is_write);
@@ -116,7 +116,7 @@ impl<'a> Placed<'a> {
     }
 
     fn co_is_acyclic(&self) -> bool {
-        let mut co = Digraph::new();
+        let mut co = Digraph::new(self.execution.events.len());
         for chain in &self.execution.coherence {
             chain.writes.windows(2).for_each(|pair| co.edge(pair[0], pair[1]));
         }
@@ -164,8 +164,8 @@ impl<'a> Placed<'a> {
         holds
     }
 
-    fn co_and_fr(&self) -> Digraph<EventId> {
-        let mut graph = Digraph::new();
+    fn co_and_fr(&self) -> Digraph {
+        let mut graph = Digraph::new(self.execution.events.len());
         for (id, _) in numbered(self.execution) {
             self.next_writes(id).for_each(|write| graph.edge(id, write));
         }

@@ -9,7 +9,7 @@ use crate::digraph::Digraph;
 use crate::events::{Classify, numbered, thread_count};
 use graph::{EventId, Execution};
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 enum Node {
     /// An SC event, between two steps of `psc`.
     Sc(EventId),
@@ -37,12 +37,65 @@ enum Node {
 
 use Node::*;
 
+/// How many nodes each event has outside its chains.
+const STAGES: usize = 8;
+
+/// The graph, with the numbers of its nodes.
+struct Product<'p> {
+    graph: Digraph,
+    placed: &'p Placed<'p>,
+    /// The first `HbInChain` of each event, and the first `Writes` of each chain.
+    places: Vec<usize>,
+    chains: Vec<usize>,
+}
+
+impl<'p> Product<'p> {
+    fn new(placed: &'p Placed) -> Self {
+        let execution = placed.execution;
+        let mut end = STAGES * execution.events.len();
+        let mut take = |count: usize| {
+            end += count;
+            end - count
+        };
+        let places = numbered(execution).map(|(id, _)| take(placed.places(id).len())).collect();
+        // Each write has one of `Writes` and two of `Ranks`. So have the places before and after all.
+        let chains = execution.coherence.iter().map(|it| take(3 * (it.writes.len() + 2))).collect();
+        Self { graph: Digraph::new(end), placed, places, chains }
+    }
+
+    #[inline(always)]
+    fn number(&self, node: Node) -> usize {
+        let staged = |stage: usize, id: EventId| STAGES * id.index() + stage;
+        match node {
+            Sc(id) => staged(0, id),
+            AfterFence(id) => staged(1, id),
+            BeforeFence(id) => staged(2, id),
+            From(id) => staged(3, id),
+            To(id) => staged(4, id),
+            Po(id) => staged(5, id),
+            Elsewhere(id) => staged(6, id),
+            Hb(id) => staged(7, id),
+            HbInChain(chain, id) => {
+                let before = self.placed.places(id).iter().take_while(|it| it.chain != chain);
+                self.places[id.index()] + before.count()
+            }
+            Writes(chain, at) => self.chains[chain] + 3 * at,
+            Ranks(chain, rank) => self.chains[chain] + 3 * (rank / 2) + 1 + rank % 2,
+        }
+    }
+
+    #[inline(always)]
+    fn edge(&mut self, from: Node, to: Node) {
+        self.graph.link(self.number(from), self.number(to));
+    }
+}
+
 pub(super) fn is_acyclic(placed: &Placed, clocks: &Clocks) -> bool {
     let execution = placed.execution;
     if !execution.events.iter().any(Classify::is_sc) {
         return true;
     }
-    let mut graph = Digraph::new();
+    let mut graph = Product::new(placed);
     let mut threads = vec![Vec::new(); thread_count(execution)];
     for (id, event) in numbered(execution).filter(|(_, event)| event.counts_for_psc()) {
         threads[event.thread.index()].push(id);
@@ -65,10 +118,10 @@ pub(super) fn is_acyclic(placed: &Placed, clocks: &Clocks) -> bool {
     });
     threads.iter().for_each(|thread| add_thread(&mut graph, execution, thread));
     add_chains(&mut graph, placed, clocks);
-    graph.is_acyclic()
+    graph.graph.is_acyclic()
 }
 
-fn add_thread(graph: &mut Digraph<Node>, execution: &Execution, thread: &[EventId]) {
+fn add_thread(graph: &mut Product, execution: &Execution, thread: &[EventId]) {
     for pair in thread.windows(2) {
         graph.edge(From(pair[0]), Po(pair[1]));
         graph.edge(Po(pair[0]), Po(pair[1]));
@@ -104,7 +157,7 @@ fn nearest_elsewhere(
     }
 }
 
-fn add_chains(graph: &mut Digraph<Node>, placed: &Placed, clocks: &Clocks) {
+fn add_chains(graph: &mut Product, placed: &Placed, clocks: &Clocks) {
     placed.hb_edges_by_chain(clocks, |from, to, place| {
         graph.edge(From(from), HbInChain(place.chain, to));
         graph.edge(HbInChain(place.chain, from), HbInChain(place.chain, to));
