@@ -65,6 +65,8 @@ impl Default for Expr {
 pub enum Cond {
     Equal(Var, Expr),
     Differ(Var, Expr),
+    /// On 32 bits, for variables that hold a word. A tally takes only updates that are tested so.
+    Narrow(Box<Cond>),
     Both(Box<[Cond; 2]>),
     Either(Box<[Cond; 2]>),
 }

@@ -213,15 +213,21 @@ impl Compiler<'_> {
     }
 
     fn condition(&self, b: &mut Builder, condition: &Cond) -> Reg {
+        self.test(b, condition, self.width)
+    }
+
+    fn test(&self, b: &mut Builder, condition: &Cond, width: Width) -> Reg {
         match condition {
             Cond::Equal(var, value) | Cond::Differ(var, value) => {
                 let op = if matches!(condition, Cond::Equal(..)) { Binary::Eq } else { Binary::Ne };
-                let value = self.value(b, *value, self.width);
-                b.binary(op, self.width, self.var(*var), value)
+                let value = self.value(b, *value, width);
+                b.binary(op, width, self.var(*var), value)
             }
+            Cond::Narrow(test) => self.test(b, test, Width(32)),
             Cond::Both(parts) | Cond::Either(parts) => {
                 let op = if matches!(condition, Cond::Both(_)) { Binary::And } else { Binary::Or };
-                let (left, right) = (self.condition(b, &parts[0]), self.condition(b, &parts[1]));
+                let (left, right) =
+                    (self.test(b, &parts[0], width), self.test(b, &parts[1], width));
                 b.binary(op, Width(1), left, right)
             }
         }

@@ -278,6 +278,7 @@ pub fn negated(condition: &Cond) -> Cond {
     match condition {
         Cond::Equal(var, value) => Cond::Differ(*var, *value),
         Cond::Differ(var, value) => Cond::Equal(*var, *value),
+        Cond::Narrow(test) => Cond::Narrow(Box::new(negated(test))),
         Cond::Both(parts) => Cond::Either(Box::new(parts.each_ref().map(negated))),
         Cond::Either(parts) => Cond::Both(Box::new(parts.each_ref().map(negated))),
     }

@@ -60,6 +60,7 @@ impl Display for Cond {
         match self {
             Cond::Equal(var, value) => write!(f, "{var} == {value}"),
             Cond::Differ(var, value) => write!(f, "{var} != {value}"),
+            Cond::Narrow(test) => write!(f, "(int){test}"),
             Cond::Both(parts) => write!(f, "({} && {})", parts[0], parts[1]),
             Cond::Either(parts) => write!(f, "({} || {})", parts[0], parts[1]),
         }

@@ -1,14 +1,14 @@
 //! Writes to `x` whose order nobody can tell, and those whose order somebody can.
 
 use super::steps::{access, await_set, look, note, peek, set, survey};
-use super::{A, Scene, Theme, X, Y, Z};
-use crate::random::ast::{Block, Place, Stmt};
+use super::{A, Scene, Theme, W, X, Y, Z};
+use crate::random::ast::{Block, Cond, Place, Stmt};
 use crate::random::dice::{Dice, R0, R4, R5, is, is_not, number, when, write};
 use bytecode::Rmw;
 
 pub fn scene(dice: &mut Dice) -> Scene {
-    let themes: [(usize, Theme); 5] =
-        [(5, crowd), (4, cycle), (4, chain), (4, references), (1, overlapping)];
+    let themes: [(usize, Theme); 6] =
+        [(5, crowd), (4, cycle), (4, chain), (4, references), (3, hearsay), (1, overlapping)];
     dice.weighted(&themes)(dice)
 }
 
@@ -158,12 +158,40 @@ fn chain(dice: &mut Dice) -> Scene {
     scene
 }
 
+/// Loads that happen after several stores which are not ordered, and which a revisit may delete.
+fn hearsay(dice: &mut Dice) -> Scene {
+    let manner = dice.pick(&[Manner::Stores, Manner::Stores, Manner::EqualStores]);
+    let (count, flags) = (dice.pick(&[2, 2, 3]), [Y, Z]);
+    let mut scene = Scene::of((0..count).map(|thread| {
+        let mut body = if dice.percent(25) { look(dice, X) } else { Block::new() };
+        body.push(put(dice, manner, X));
+        if thread < 2 {
+            let tell = dice.store(flags[thread], number(1));
+            body.extend(dice.releasing(tell));
+        }
+        if dice.percent(75) {
+            let listen = dice.load(R0, flags[(thread + 1) % 2]);
+            body.extend([dice.acquiring(listen), vec![note(R0)], look(dice, X)].concat());
+        }
+        body.extend(dice.percent(30).then(|| set(dice, W)));
+        body
+    }));
+    let (early, late) = (look(dice, W), [look(dice, Y), vec![set(dice, W)]].concat());
+    if dice.percent(60) {
+        scene.roles.insert(0, early.into());
+    }
+    scene.roles.extend((count == 2 && dice.percent(60)).then(|| late.into()));
+    scene.check = survey(dice, &[X], 30);
+    scene
+}
+
 /// A count that goes up and down, with tests that have one result in every order, or nearly so.
 fn references(dice: &mut Dice) -> Scene {
     let change = |dice: &mut Dice, op: Rmw| {
         let (amount, mark) = (dice.pick(&[1, 1, 1, 2]), dice.pick(&[0, 1, 1, 1, 2, 3, 6]));
         let update = dice.rmw(R4, op, X, number(amount));
-        let test = when(is(R4, mark), [look(dice, Y), look(dice, Z)].concat());
+        let is_marked = Cond::Narrow(Box::new(is(R4, mark)));
+        let test = when(is_marked, [look(dice, Y), look(dice, Z)].concat());
         if dice.percent(85) { vec![update, test] } else { vec![update] }
     };
     let count = dice.pick(&[2, 2, 3]);
