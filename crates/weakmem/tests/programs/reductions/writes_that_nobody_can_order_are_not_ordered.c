@@ -5,6 +5,8 @@
 // check -- -DDISTINCT -DEXPECTED=7 => assertion
 // check -- -DADDS -DPEEKS => assertion
 // check --no-reductions -- -DEQUAL -DN=4 => ok 24
+// check --leaks -- -DDISTINCT -DN=3 => ok 6
+// check -- -DSWAPS -DN=3 => ok 6
 #ifndef N
 #define N 8
 #endif
@@ -19,6 +21,8 @@ static void member(int me)
         word += me + 1;
 #elif defined(BITS)
     word |= 1 << me;
+#elif defined(SWAPS)
+    SWAP(&word, me, relaxed);
 #elif defined(EQUAL)
     word = 1;
 #else
