@@ -37,7 +37,7 @@ impl Digraph {
     }
 
     /// By Kahn's algorithm.
-    pub fn is_acyclic(self) -> bool {
+    pub fn has_no_cycle(self) -> bool {
         let Self { mut nodes, edges } = self;
         let sources = nodes.iter().filter(|it| it.predecessors == 0);
         let (mut ready, mut left) = (Vec::from_iter(sources.map(|it| it.newest_edge)), edges.len());

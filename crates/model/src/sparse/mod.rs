@@ -120,7 +120,7 @@ impl<'a> Placed<'a> {
         for chain in &self.execution.coherence {
             chain.writes.windows(2).for_each(|pair| co.edge(pair[0], pair[1]));
         }
-        co.is_acyclic()
+        co.has_no_cycle()
     }
 
     /// Whether the read saw `seen` in one chain, yet missed it, or a write before it, in another.
@@ -175,7 +175,7 @@ impl<'a> Placed<'a> {
     pub fn is_sequentially_consistent(&self) -> bool {
         let mut graph = self.co_and_fr();
         self.causal_edges(|from, to| graph.edge(from, to));
-        graph.is_acyclic()
+        graph.has_no_cycle()
     }
 
     fn is_total_store_order(&self) -> bool {
@@ -200,7 +200,7 @@ impl<'a> Placed<'a> {
             before.extend(event.sources().iter().map(|source| source.write.filter(external)));
             before.into_iter().flatten().for_each(|from| graph.edge(from, id));
         }
-        graph.is_acyclic()
+        graph.has_no_cycle()
     }
 
     /// The name of an axiom that the execution breaks, if it breaks one.

@@ -118,7 +118,7 @@ pub(super) fn is_acyclic(placed: &Placed, clocks: &Clocks) -> bool {
     });
     threads.iter().for_each(|thread| add_thread(&mut graph, execution, thread));
     add_chains(&mut graph, placed, clocks);
-    graph.graph.is_acyclic()
+    graph.graph.has_no_cycle()
 }
 
 fn add_thread(graph: &mut Product, execution: &Execution, thread: &[EventId]) {
