@@ -48,8 +48,9 @@ const fn target(
 
 /// All of them.
 #[rustfmt::skip]
-pub const TARGETS: [Target; 16] = [
+pub const TARGETS: [Target; 17] = [
     target("ir", programs::ir, &["ll"], &["llvm/src/parse", "llvm/src/lower", "llvm/src/debug"]),
+    target("inline", programs::inline, &["inline"], &["llvm/src/lower/assembly"]),
     target("code", programs::code, &["c", "cpp", "rs"], &["repair/src/text"]),
     target("rmm", programs::rmm, &["rmm"], &["rmm/src"]),
     target("assembly", simulation::assembly, &["litmus"], &["litmus/src"]),
